@@ -174,7 +174,7 @@ bin/testbed:
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	@command -v npm >/dev/null || { echo "npm is missing: install Node.js 20.19 or later from https://nodejs.org" >&2; exit 1; }
-	npm --prefix $* ci --no-audit --no-fund
+	npm --prefix $* ci --no-audit --no-fund --loglevel=error
 	@touch $@
 
 relay/console/dist/index.html: relay/console/node_modules/.package-lock.json $(CONSOLE_SOURCES)

@@ -135,14 +135,8 @@ func TestAMachineIsAddedOverSSHUsedAndRemoved(t *testing.T) {
 
 func (p pair) forwards(s apitest.Session) {
 	t := p.t
-	go func() {
-		_ = http.Serve(
-			p.box.Behind,
-			http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { // until the test ends
-				fmt.Fprint(w, "the dev server")
-			}),
-		)
-	}()
+	devServer := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "the dev server") })
+	go func() { _ = http.Serve(p.box.Behind, devServer) }() // until the test ends
 	port := strconv.Itoa(boxtest.OtherPort)
 	says(t, p.command("forward", s.ID, port, "--token", p.NewToken("viewer").Token), 8, "session-manager")
 	says(t, p.command("forward", s.ID), 2, "its port is not known")
@@ -241,12 +235,8 @@ func TestALostLinkLosesNothing(t *testing.T) {
 	shell.Shows("before")
 	viewer.Type("refused\r")
 	viewer.Await("error", "code", "node_down")
-	p.Refused(
-		"POST "+shell.Path+"/input",
-		body{"text": "refused\r"},
-		http.StatusServiceUnavailable,
-		"cannot be reached",
-	)
+	refused := body{"text": "refused\r"}
+	p.Refused("POST "+shell.Path+"/input", refused, http.StatusServiceUnavailable, "cannot be reached")
 	apitest.Expect(t, p.Get("/api/transcripts/search?q=sleep"), "hits.0.sid", conversation)
 	elsewhere := body{"project_id": p.Repo, "agent": "claude", "birth": "resume", "from": conversation}
 	p.Refused("POST /api/sessions", elsewhere, http.StatusConflict,

@@ -23,14 +23,8 @@ func showIndexing() func(model.Indexing) {
 		defer mu.Unlock()
 		switch {
 		case terminal && p.Done < p.Total:
-			fmt.Fprintf(
-				os.Stderr,
-				"%sIndexing transcripts: %d of %d (%d%%)\r",
-				clearLine,
-				p.Done,
-				p.Total,
-				100*p.Done/p.Total,
-			)
+			percent := 100 * p.Done / p.Total
+			fmt.Fprintf(os.Stderr, "%sIndexing transcripts: %d of %d (%d%%)\r", clearLine, p.Done, p.Total, percent)
 			shown = true
 		case shown:
 			fmt.Fprintf(os.Stderr, "%sIndexed %d transcripts.\n", clearLine, p.Total)
@@ -51,19 +45,11 @@ func copyData(source *transfer.Source, verb string, run func() (transfer.Report,
 	if err != nil {
 		return err
 	}
-	fmt.Printf(
-		"%s and verified %d rows and %d blobs (%.1f MB).\n",
-		verb,
-		report.Rows,
-		report.Blobs,
-		float64(report.Bytes)/1e6,
-	)
+	megabytes := float64(report.Bytes) / 1e6
+	fmt.Printf("%s and verified %d rows and %d blobs (%.1f MB).\n", verb, report.Rows, report.Blobs, megabytes)
 	if report.Missing > 0 {
-		return fmt.Errorf(
-			"the copy is incomplete: the blob store lacks %d transcript segments that the database lists; "+
-				"check that it is the one that the server uses",
-			report.Missing,
-		)
+		return fmt.Errorf("the copy is incomplete: the blob store lacks %d transcript segments that the database "+
+			"lists; check that it is the one that the server uses", report.Missing)
 	}
 	return nil
 }

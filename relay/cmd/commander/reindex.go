@@ -34,10 +34,8 @@ func (c *reindexCommand) Run(ctx context.Context) (err error) {
 	}
 	fmt.Printf("Reindexed %d files, of which %d were recovered from the blob store.\n", done.Files, done.Recovered)
 	if len(done.Damaged) > 0 {
-		return fmt.Errorf(
-			"some blobs are missing or damaged, so these are indexed only in part:\n  %s",
-			strings.Join(done.Damaged, "\n  "),
-		)
+		list := strings.Join(done.Damaged, "\n  ")
+		return fmt.Errorf("some blobs are missing or damaged, so these are indexed only in part:\n  %s", list)
 	}
 	return nil
 }

@@ -33,21 +33,14 @@ type serviceInstall struct {
 
 var (
 	// keptEnv decide which programs and accounts a session gets.
-	keptEnv = []string{
-		"PATH",
-		"SHELL",
-		"LANG",
-		"LC_ALL",
-		"LC_CTYPE",
-		"XDG_DATA_HOME",
-		"XDG_CONFIG_HOME",
-	}
+	keptEnv = []string{"PATH", "SHELL", "LANG", "LC_ALL", "LC_CTYPE", "XDG_DATA_HOME", "XDG_CONFIG_HOME"}
 	// missedEnv are those that a service may need, but that are not written to disk unasked.
 	missedEnv = []string{"AWS_*", "*_PROXY", "*_proxy"}
 )
 
-// settleTime is how long a service must last to count as started. A port or a data directory that is taken ends it sooner.
-const settleTime = 2 * time.Second
+// startedAfter is how long a service must last to count as started.
+// A port or a data directory that is taken ends it sooner.
+const startedAfter = 2 * time.Second
 
 func (c *serviceInstall) Run(ctx context.Context, parsed *kong.Context) error {
 	env := agent.Environment(os.Environ())
@@ -62,21 +55,23 @@ func (c *serviceInstall) Run(ctx context.Context, parsed *kong.Context) error {
 	if err := s.Install(ctx, spec); err != nil {
 		return err
 	}
-	var missed []string
+	if missed := missedVariables(env, spec); len(missed) > 0 {
+		const advice = "The service does not have your %s. If it needs any, install again with --keep-env NAME.\n"
+		fmt.Fprintf(parsed.Stdout, advice, strings.Join(missed, ", "))
+	}
+	time.Sleep(startedAfter)
+	return reportService(ctx, s, parsed.Stdout)
+}
+
+// missedVariables names those of this shell's variables that the service may need, and does not get.
+func missedVariables(env agent.Environment, spec service.Spec) (names []string) {
 	for _, entry := range env.Only(slices.Concat(missedEnv, signInVariables())...) {
-		if name, _, _ := strings.Cut(entry, "="); !slices.Contains(spec.Env, entry) {
-			missed = append(missed, name)
+		if !slices.Contains(spec.Env, entry) {
+			name, _, _ := strings.Cut(entry, "=")
+			names = append(names, name)
 		}
 	}
-	if len(missed) > 0 {
-		fmt.Fprintf(
-			parsed.Stdout,
-			"The service does not have your %s. If it needs any, install again with --keep-env NAME.\n",
-			strings.Join(missed, ", "),
-		)
-	}
-	time.Sleep(settleTime)
-	return reportService(ctx, s, parsed.Stdout)
+	return names
 }
 
 func (c *serviceInstall) spec(parsed *kong.Context, env agent.Environment) (spec service.Spec, err error) {
@@ -114,18 +109,11 @@ func reportService(ctx context.Context, s service.Service, w io.Writer) error {
 	case !status.Installed:
 		return errors.New("the service is not installed; run `commander service install`")
 	case !status.Running:
-		return fmt.Errorf(
-			"the service is installed but not running (%s); stop any other `commander serve`, or see why with: %s",
-			status.State,
-			status.Logs,
-		)
+		return fmt.Errorf("the service is installed but not running (%s); "+
+			"stop any other `commander serve`, or see why with: %s", status.State, status.Logs)
 	}
-	fmt.Fprintf(
-		w,
-		"The service is running. Sign in with `commander open`.\n  File: %s\n  Logs: %s\n",
-		status.File,
-		status.Logs,
-	)
+	fmt.Fprintln(w, "The service is running. Sign in with `commander open`.")
+	fmt.Fprintf(w, "  File: %s\n  Logs: %s\n", status.File, status.Logs)
 	if status.Advice != "" {
 		fmt.Fprintln(w, status.Advice)
 	}

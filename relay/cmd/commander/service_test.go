@@ -25,30 +25,23 @@ func TestTheServiceRepeatsTheGivenFlagsWithSecretsOffTheCommandLine(t *testing.T
 	dir := t.TempDir()
 	t.Chdir(dir)
 	t.Setenv("COMMANDER_PARK_AFTER", "2h")
-	spec, err := serviceSpec(
-		t,
-		agent.Environment{
-			"HOME=/home/a",
-			"PATH=/my/bin",
-			"COMMANDER_PARK_AFTER=2h",
-			"COMMANDER_TOKEN=t",
-			"ANTHROPIC_API_KEY=k",
-			"OPENAI_API_KEY=o",
-		},
-		"--data-dir",
-		"data",
-		"--claude-root",
-		"work=~/w",
-		"--claude-root",
-		"mine",
-		"--database-url",
-		"postgres://a:secret@db/c",
+	env := agent.Environment{
+		"HOME=/home/a",
+		"PATH=/my/bin",
+		"COMMANDER_PARK_AFTER=2h",
+		"COMMANDER_TOKEN=t",
+		"ANTHROPIC_API_KEY=k",
+		"OPENAI_API_KEY=o",
+	}
+	spec, err := serviceSpec(t, env,
+		"--data-dir", "data",
+		"--claude-root", "work=~/w",
+		"--claude-root", "mine",
+		"--database-url", "postgres://a:secret@db/c",
 		"--trash-days=0",
 		"--flood-window=2h",
-		"--log-level",
-		"debug",
-		"--keep-env",
-		"ANTHROPIC_*",
+		"--log-level", "debug",
+		"--keep-env", "ANTHROPIC_*",
 	)
 	if err != nil {
 		t.Fatal(err)
@@ -60,14 +53,8 @@ func TestTheServiceRepeatsTheGivenFlagsWithSecretsOffTheCommandLine(t *testing.T
 	if !slices.Equal(spec.Args, want) {
 		t.Errorf("the arguments are %q, want %q", spec.Args, want)
 	}
-	if want := []string{
-		"PATH=/my/bin",
-		"ANTHROPIC_API_KEY=k",
-		"COMMANDER_DATABASE_URL=postgres://a:secret@db/c",
-	}; !slices.Equal(
-		spec.Env,
-		want,
-	) {
+	want = []string{"PATH=/my/bin", "ANTHROPIC_API_KEY=k", "COMMANDER_DATABASE_URL=postgres://a:secret@db/c"}
+	if !slices.Equal(spec.Env, want) {
 		t.Errorf("the environment is %q, want %q", spec.Env, want)
 	}
 	if _, err := kong.Must(&serveCommand{}).Parse(spec.Args[1:]); err != nil {
@@ -77,12 +64,8 @@ func TestTheServiceRepeatsTheGivenFlagsWithSecretsOffTheCommandLine(t *testing.T
 
 func TestFlagsThatServeWouldRefuseInstallNoService(t *testing.T) {
 	for flag, cause := range map[string]string{"--listen=0.0.0.0:7420": "in the clear", "--tls-cert=a.pem": "go together", "--public-url=x": "not a web address"} {
-		if _, err := serviceSpec(
-			t,
-			agent.Environment{"HOME=/home/a"},
-			flag,
-		); err == nil ||
-			!strings.Contains(err.Error(), cause) {
+		_, err := serviceSpec(t, agent.Environment{"HOME=/home/a"}, flag)
+		if err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: got %v, want an error about %q", flag, err, cause)
 		}
 	}

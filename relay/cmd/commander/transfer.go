@@ -67,11 +67,8 @@ func (c *restoreCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := copyData(
-			source,
-			"Restored",
-			func() (transfer.Report, error) { return source.CopyTo(ctx, to, c.Replace) },
-		); err != nil {
+		restore := func() (transfer.Report, error) { return source.CopyTo(ctx, to, c.Replace) }
+		if err := copyData(source, "Restored", restore); err != nil {
 			return err
 		}
 		// Projects belong to a node by name. One that shares its database with others keeps its own.
@@ -109,17 +106,13 @@ func (c *migrateCommand) Run(ctx context.Context) error {
 				return err
 			}
 			defer source.Close()
-			return copyData(
-				source,
-				"Copied",
-				func() (transfer.Report, error) { return source.CopyTo(ctx, to, c.Replace) },
-			)
+			migrate := func() (transfer.Report, error) { return source.CopyTo(ctx, to, c.Replace) }
+			return copyData(source, "Copied", migrate)
 		})
 	})
 	if err == nil {
-		fmt.Println(
-			"From now on, give `commander serve` the same --database-url and --blob-url. The data directory is as it was.",
-		)
+		fmt.Println("From now on, give `commander serve` the same --database-url and --blob-url. " +
+			"The data directory is as it was.")
 	}
 	return err
 }

@@ -48,11 +48,8 @@ func (c *upCommand) Run(ctx context.Context, parsed *kong.Context) error {
 		return err
 	}
 	if member.HasJoined(dir) {
-		fmt.Fprintf(
-			os.Stderr,
-			"This machine stays joined to its server, and logs to %s.\n",
-			dir.Path(datadir.ServerLog),
-		)
+		logPath := dir.Path(datadir.ServerLog)
+		fmt.Fprintf(os.Stderr, "This machine stays joined to its server, and logs to %s.\n", logPath)
 		return nil
 	}
 	return cli.Welcome(ctx, start)

@@ -38,12 +38,7 @@ func TestThePackagesAndTheFormulaHoldThisBuild(t *testing.T) {
 		return // the packages are for Linux
 	}
 	u.expect("cat $RELEASE/SHA256SUMS", 0, archive+".rpm", archive+".deb")
-	u.expect(
-		`cd; ar x $RELEASE/*.deb; tar -xOf control.tar.gz ./control; tar -xvf data.tar.gz; usr/bin/commander version`,
-		0,
-		"Version: 1.2.0+3+gabc",
-		"man1/commander.1",
-		"completions/_commander",
-		"commander "+version,
-	)
+	u.expect("cd; ar x $RELEASE/*.deb; tar -xOf control.tar.gz ./control", 0, "Version: 1.2.0+3+gabc")
+	u.expect("cd; tar -xvf data.tar.gz", 0, "man1/commander.1", "completions/_commander")
+	u.expect("~/usr/bin/commander version", 0, "commander "+version)
 }

@@ -28,10 +28,8 @@ func losses(path string, old, now any, ignored ...string) (lost []string) {
 	case []any:
 		now, _ := now.([]any)
 		for i, value := range old {
-			if !slices.ContainsFunc(
-				now,
-				func(other any) bool { return len(losses("", value, other, ignored...)) == 0 },
-			) {
+			keepsAll := func(other any) bool { return len(losses("", value, other, ignored...)) == 0 }
+			if !slices.ContainsFunc(now, keepsAll) {
 				lost = append(lost, fmt.Sprintf("%s[%d] is gone or has changed: %.300s", path, i, fmt.Sprint(value)))
 			}
 		}
@@ -101,7 +99,7 @@ func breaks(old, now any) []string {
 	return found
 }
 
-func decode(t *testing.T, data []byte) (v any) {
+func decode(t testing.TB, data []byte) (v any) {
 	t.Helper()
 	if err := json.Unmarshal(data, &v); err != nil {
 		t.Fatal(err)
@@ -131,12 +129,9 @@ func TestBreaksAreToldFromAdditions(t *testing.T) {
 		{`{"name": "q"}`, `{"name": "q", "required": true}`, true},
 		{`a token`, `an admin`, true},
 	} {
-		if got := breaks(
-			decode(t, []byte(old)),
-			decode(t, []byte(strings.Replace(old, c.from, c.to, 1))),
-		); len(
-			got,
-		) > 0 != c.breaks {
+		changed := strings.Replace(old, c.from, c.to, 1)
+		got := breaks(decode(t, []byte(old)), decode(t, []byte(changed)))
+		if len(got) > 0 != c.breaks {
 			t.Errorf("%s to %s: %q", c.from, c.to, got)
 		}
 	}

@@ -15,14 +15,14 @@ func TestWhatWasStoredIsReindexedUnaskedAndAnswersTheSameThroughout(t *testing.T
 		apitest.Eventually(t, func() string {
 			left := c.Get("/api/usage").Get(`totals.leftOut.#(reason=="indexing").detail`).Str
 			for path, answer := range old {
-				for _, lost := range losses(path, answer, ask(c, path), "wsUrl", "costUsd", "leftOut", "lastUsedAt") {
+				for _, lost := range losses(path, answer, ask(c, path), changing...) {
 					t.Fatal(lost)
 				}
 			}
 			return left
 		})
 
-		// The release did not index notices, and no root has these files, so this was read from the blobs.
+		// The first release did not index notices, and no root has these files, so this was read from the blobs.
 		apitest.Expect(t, c.Get("/api/transcripts/search?role=system&q=slow+survey+finished"), "hits.0.role", "system")
 	})
 }

@@ -11,7 +11,10 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"commander/functions/api"
 	"commander/relay/internal/machine/datadir"
@@ -24,6 +27,10 @@ import (
 )
 
 func TestMain(m *testing.M) { os.Exit(testkit.Main(m)) }
+
+// changing are the fields that are not stored data. Addresses and last uses change with every start, and prices with
+// every release.
+var changing = []string{"wsUrl", "costUsd", "leftOut", "lastUsedAt"}
 
 func must[T any](v T, err error) T {
 	if err != nil {
@@ -52,8 +59,7 @@ func TestWhatWasStoredOpensWhole(t *testing.T) {
 		c := open(t, dir)
 		old := decode(t, must(os.ReadFile(filepath.Join(dir, "answers.json")))).(map[string]any)
 		for path, answer := range old {
-			// Addresses and a token's last use change with every start, and prices with every release.
-			for _, lost := range losses(path, answer, ask(c, path), "wsUrl", "costUsd", "leftOut", "lastUsedAt") {
+			for _, lost := range losses(path, answer, ask(c, path), changing...) {
 				t.Error(lost)
 			}
 		}
@@ -82,7 +88,9 @@ func open(t *testing.T, dir string) apitest.Client {
 }
 
 // ask returns a route's answer. For a zip, that is each transcript's checksum.
-func ask(c apitest.Client, path string) (answer any) {
+// A # after the route is followed by the gjson path of the only part that is wanted.
+func ask(c apitest.Client, route string) any {
+	path, part, hasPart := strings.Cut(route, "#")
 	req := must(http.NewRequest(http.MethodGet, c.URL+path, nil))
 	req.Header.Set("Authorization", "Bearer "+c.Token)
 	resp := must(http.DefaultClient.Do(req))
@@ -91,8 +99,12 @@ func ask(c apitest.Client, path string) (answer any) {
 	if resp.StatusCode != http.StatusOK {
 		c.T.Fatalf("%s: %s %s", path, resp.Status, data)
 	}
-	if json.Unmarshal(data, &answer) == nil {
-		return answer
+	if json.Valid(data) {
+		anywhere := strings.ReplaceAll(string(data), c.URL, "http://server") // the port is new at each start
+		if hasPart {
+			anywhere = gjson.Get(anywhere, part).Raw
+		}
+		return decode(c.T, []byte(anywhere))
 	}
 	sums := map[string]any{}
 	for _, f := range must(zip.NewReader(bytes.NewReader(data), int64(len(data)))).File {
