@@ -37,7 +37,7 @@ openapi:
 	go run ./functions/internal/openapi
 
 reference: build
-	bin/commander reference markdown >docs/commands.md
+	bin/commander reference markdown >docs/reference/commands.md
 
 # Renamed into place, so a server that is running keeps its binary.
 install: build
@@ -134,7 +134,7 @@ bench: tools build functions
 clean:
 	rm -rf bin dist .aws-sam relay/console/dist/*
 
-# docs/aws.md describes the rest.
+# docs/run-on-aws.md describes the rest.
 .PHONY: functions sam-build sam-invoke sam-start-api sam-deploy build-ApiFunction build-ExportFunction build-SweepFunction
 EVENT ?= index
 SAM_ENV ?= env.json

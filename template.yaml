@@ -1,6 +1,6 @@
 AWSTemplateFormatVersion: "2010-09-09"
 Transform: AWS::Serverless-2016-10-31
-Description: Commander's API, exports, scheduled sweep and transcript bucket. See docs/aws.md.
+Description: Commander's API, exports, scheduled sweep and transcript bucket. See docs/run-on-aws.md.
 
 Parameters:
   NetworkStack:

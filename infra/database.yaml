@@ -1,5 +1,5 @@
 AWSTemplateFormatVersion: "2010-09-09"
-Description: Commander's Postgres. Deleting the stack leaves a snapshot and its password. See docs/aws.md.
+Description: Commander's Postgres. Deleting the stack leaves a snapshot and its password. See docs/run-on-aws.md.
 
 Parameters:
   NetworkStack:

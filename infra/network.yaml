@@ -1,5 +1,5 @@
 AWSTemplateFormatVersion: "2010-09-09"
-Description: Commander's network. See docs/aws.md.
+Description: Commander's network. See docs/run-on-aws.md.
 
 Parameters:
   Cidr:

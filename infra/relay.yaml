@@ -1,5 +1,5 @@
 AWSTemplateFormatVersion: "2010-09-09"
-Description: One Commander node behind TLS. Make a stack for each node. Deleting one keeps its disks. See docs/aws.md.
+Description: One Commander node behind TLS. Make a stack for each node. Deleting one keeps its disks. See docs/run-on-aws.md.
 
 Parameters:
   NetworkStack:

@@ -1,12 +1,14 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -18,6 +20,8 @@ import (
 const (
 	downloadMajor = 18 // for a new cluster
 
+	// answerLimit is how long the site has to begin its answer. A network that drops packets gives no error.
+	answerLimit = 8 * time.Second
 	// A download may take any time, as long as it moves.
 	stallLimit    = time.Minute
 	progressEvery = 2 * time.Second
@@ -35,13 +39,23 @@ func download(ctx context.Context, log *slog.Logger, major int) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	client := &http.Client{Transport: watchedTransport{next: http.DefaultTransport, log: log}}
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	client := &http.Client{Transport: watchedTransport{next: http.DefaultTransport, log: log, giveUp: giveUp}}
 	request := embedded.BinaryRequest{Version: version, GOOS: runtime.GOOS, GOARCH: runtime.GOARCH}
 	got, err := embedded.DownloadProvider{CacheDir: cache, Client: client}.Acquire(ctx, request)
 	if err != nil {
-		return "", err
+		return "", cmp.Or(context.Cause(ctx), withoutAddress(err))
 	}
 	return filepath.Join(got.Dir, "bin"), got.Release()
+}
+
+// withoutAddress leaves the network's own complaint, which is all that the user can act on.
+func withoutAddress(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	return err
 }
 
 func downloadDir() (string, error) {
@@ -49,32 +63,25 @@ func downloadDir() (string, error) {
 	return filepath.Join(cache, "commander", "postgres"), err
 }
 
-// watchedTransport logs how each download is getting on, and gives up one that has stalled.
+// watchedTransport logs how each download is getting on, and gives up one that is not answered or has stalled.
 type watchedTransport struct {
 	next http.RoundTripper
 	log  *slog.Logger
+	// giveUp cancels the requests' context, so that the library does not try again.
+	giveUp context.CancelCauseFunc
 }
 
 func (t watchedTransport) RoundTrip(req *http.Request) (*http.Response, error) {
-	ctx, cancel := context.WithCancelCause(req.Context())
-	stall := time.AfterFunc(stallLimit, func() { cancel(fmt.Errorf("nothing arrived for %s", stallLimit)) })
-	end := func() {
-		stall.Stop()
-		cancel(nil)
-	}
-	resp, err := t.next.RoundTrip(req.WithContext(ctx))
+	silence := time.AfterFunc(answerLimit, func() {
+		t.giveUp(fmt.Errorf("%s did not answer within %s", req.URL.Host, answerLimit))
+	})
+	defer silence.Stop()
+	resp, err := t.next.RoundTrip(req)
 	if err != nil {
-		end()
 		return nil, err
 	}
-	resp.Body = &watchedBody{
-		body:   resp.Body,
-		log:    t.log,
-		stall:  stall,
-		end:    end,
-		size:   resp.ContentLength,
-		logged: time.Now(),
-	}
+	stall := time.AfterFunc(stallLimit, func() { t.giveUp(fmt.Errorf("nothing arrived for %s", stallLimit)) })
+	resp.Body = &watchedBody{body: resp.Body, log: t.log, stall: stall, size: resp.ContentLength, logged: time.Now()}
 	return resp, nil
 }
 
@@ -82,7 +89,6 @@ type watchedBody struct {
 	body  io.ReadCloser
 	log   *slog.Logger
 	stall *time.Timer
-	end   func()
 
 	read, size int64 // the size is -1 if the server does not say
 	logged     time.Time
@@ -104,6 +110,6 @@ func (b *watchedBody) Read(p []byte) (int, error) {
 }
 
 func (b *watchedBody) Close() error {
-	defer b.end()
+	b.stall.Stop()
 	return b.body.Close()
 }

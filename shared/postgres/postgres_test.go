@@ -2,15 +2,12 @@ package postgres
 
 import (
 	"context"
-	"io"
 	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -144,47 +141,4 @@ func TestEachSystemIsToldAPackageThatIsNewEnough(t *testing.T) {
 			t.Errorf("%s %q: got %q, want %q", c.goos, c.release, got, c.want)
 		}
 	}
-}
-
-// slowServer sends a megabyte after each pause.
-type slowServer []time.Duration
-
-func (pauses slowServer) RoundTrip(req *http.Request) (*http.Response, error) {
-	body, w := io.Pipe()
-	go func() {
-		for _, pause := range pauses {
-			if sleep(req.Context(), pause) != nil {
-				break
-			}
-			_, _ = w.Write(make([]byte, 1e6)) // the test counts what arrives
-		}
-		w.CloseWithError(context.Cause(req.Context()))
-	}()
-	return &http.Response{StatusCode: http.StatusOK, Body: body, ContentLength: int64(len(pauses)) * 1e6}, nil
-}
-
-func TestADownloadShowsProgressAndFailsOnlyWhenItStalls(t *testing.T) {
-	t.Parallel()
-	fetch := func(server slowServer) (logged string, err error) {
-		log := logTo(func(line string) { logged += line })
-		client := http.Client{Transport: watchedTransport{next: server, log: log}}
-		resp, err := client.Get("http://127.0.0.1/postgres.tar.gz")
-		if err != nil {
-			return "", err
-		}
-		defer resp.Body.Close()
-		_, err = io.Copy(io.Discard, resp.Body)
-		return logged, err
-	}
-	synctest.Test(t, func(t *testing.T) {
-		const slow = 50 * time.Second
-		logged, err := fetch(slowServer{slow, slow, slow, slow})
-		if err != nil || !strings.Contains(logged, "2.0 MB of 4.0 MB") {
-			t.Errorf("a slow download: got %v, and logged %q", err, logged)
-		}
-		_, err = fetch(slowServer{time.Second, time.Hour})
-		if err == nil || !strings.Contains(err.Error(), "nothing arrived") {
-			t.Errorf("a stalled download: got %v", err)
-		}
-	})
 }

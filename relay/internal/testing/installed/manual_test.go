@@ -19,7 +19,8 @@ func TestGettingStartedLeadsFromInstallingToAMerge(t *testing.T) {
 	u.Claude.Script("Add a file greeting.txt that says hello", write)
 
 	var script string
-	for _, block := range shellBlock.FindAllStringSubmatch(apitest.ReadFile(t, checkout()+"/docs/getting-started.md"), -1) {
+	page := apitest.ReadFile(t, checkout()+"/docs/getting-started.md")
+	for _, block := range shellBlock.FindAllStringSubmatch(page, -1) {
 		script += block[1]
 	}
 	printed := u.expect(script, 0, "http://127.0.0.1:7420/#", "Agents: Claude, Codex", "+hello", "has shut down")
@@ -32,7 +33,7 @@ func TestGettingStartedLeadsFromInstallingToAMerge(t *testing.T) {
 func TestTheReferenceHasEveryCommandAndFlag(t *testing.T) {
 	u := newNewcomer(t)
 	u.install()
-	if u.expect("commander reference markdown", 0) != apitest.ReadFile(t, checkout()+"/docs/commands.md") {
-		t.Error("docs/commands.md is out of date; run `make reference`")
+	if u.expect("commander reference markdown", 0) != apitest.ReadFile(t, checkout()+"/docs/reference/commands.md") {
+		t.Error("docs/reference/commands.md is out of date; run `make reference`")
 	}
 }
