@@ -23,6 +23,8 @@ const (
 	startLimit = 15 * time.Second
 	// A CLI draws a prompt before it listens at it. One too old to report counts as started at this age, if it is still.
 	silentAge, silentStill = 8 * time.Second, 3 * time.Second
+	// slowestStart is the age from which a screen that is not understood is no longer put down to a slow start.
+	slowestStart = time.Minute
 	// A key has had its effect keyQuiet after the agent has drawn something, and after keyLimit in any case.
 	keyQuiet, keyLimit = 150 * time.Millisecond, time.Second
 	// passLimit is how long a screen that is neither the prompt nor a dialog is given to pass.
@@ -66,16 +68,25 @@ func describeKind(kind string) string {
 	return "a " + kind + " dialog"
 }
 
-func (t *terminal) startedLocked() bool {
+// startedLocked reports whether the agent has finished starting. One that resumes may call itself idle while it loads
+// its conversation, and on a busy machine any may be still for a while. So it must also show something to type at.
+func (t *terminal) startedLocked(view screen.View) bool {
 	w := &t.watch
+	age := time.Since(w.began)
 	isStill := !t.lastOutput.IsZero() && time.Since(t.lastOutput) > silentStill
-	w.settled = w.settled || isStill && time.Since(w.began) > silentAge
-	return w.said.Activity != "" || w.told.Request != nil || w.settled
+	seemsStarted := w.said.Activity != "" || isStill && age > silentAge
+
+	isUnused := w.turns == 0 && w.lastKey.IsZero()
+	showsNothing := view.Prompt == nil && view.Dialog == nil && w.said.Activity != model.Waiting
+	isLoading := isUnused && showsNothing && age < slowestStart
+
+	w.settled = w.settled || seemsStarted && !isLoading
+	return w.settled || w.told.Request != nil
 }
 
 // awaitStart reports whether the agent has finished starting, and gives it time to.
 func (t *terminal) awaitStart(ctx context.Context) bool {
-	return t.await(ctx, startLimit, func(screen.View) bool { return t.startedLocked() })
+	return t.await(ctx, startLimit, t.startedLocked)
 }
 
 // awaitListening waits out the moment in which a new dialog, or an agent that has just started, takes no keys.

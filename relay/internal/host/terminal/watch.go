@@ -27,7 +27,7 @@ type watch struct {
 	guest  int
 	began  time.Time
 	ended  bool
-	// settled says that a CLI which reports nothing has finished starting.
+	// settled says that the CLI has finished starting.
 	settled bool
 
 	status      statusReader

@@ -324,7 +324,6 @@ func TestToolCommandsHoldOffParkingAndNeverMoveTheLink(t *testing.T) {
 		park(c.Node, s)
 
 		s.Post("revive")
-		s.Becomes("activity", "idle") // a delivery waits only so long for a CLI to start
 		write(t, filepath.Join(c.Home.Repo, "job"), "#!/bin/sh\n"+stubborn("left.pid")+"\nsleep 600\n")
 		s.Send("RUN: ./job again")
 		left := processIn(t, c.Home, "left.pid")
