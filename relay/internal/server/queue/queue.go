@@ -27,6 +27,8 @@ import (
 type Sessions interface {
 	Revive(ctx context.Context, id uuid.UUID) error
 	Input(ctx context.Context, id uuid.UUID, text string, submit bool) error
+	// Settle waits for whatever is being done to a session, and brings its row up to date with its process.
+	Settle(ctx context.Context, id uuid.UUID) error
 	// RetryAsPlanned carries out a session's plan to carry on, if that is due.
 	RetryAsPlanned(ctx context.Context, id uuid.UUID) error
 }

@@ -29,13 +29,17 @@ type rig struct {
 	given   chan string
 	results chan error
 	revival error
+	// unsettled has the work on the session that is still under way, if there is any.
+	unsettled chan func()
 }
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
 	r := &rig{T: t, db: storetest.New(t), given: make(chan string), results: make(chan error)}
+	r.unsettled = make(chan func(), 1)
 	storetest.Node(t, r.db, "one", "")
 	r.session = storetest.Row(storetest.Project(t, r.db, "one", "/work"), nil)
+	r.session.Run = new(uuid.New())
 	r.check(r.startProcess(t.Context()))
 	return r
 }
@@ -48,7 +52,7 @@ func (r *rig) check(err error) {
 }
 
 func (r *rig) startProcess(ctx context.Context) error {
-	if _, err := r.db.StartSession(ctx, r.session, func() error { return nil }); err != nil {
+	if _, err := r.db.ClaimRun(ctx, r.session, []byte("{}")); err != nil {
 		return err
 	}
 	return r.db.RecordProgress(ctx, "one", r.session.ID, store.Progress{Activity: new(model.Idle)})
@@ -59,6 +63,15 @@ func (r *rig) Revive(ctx context.Context, _ uuid.UUID) error {
 		return r.revival
 	}
 	return r.startProcess(ctx)
+}
+
+func (r *rig) Settle(context.Context, uuid.UUID) error {
+	select {
+	case finish := <-r.unsettled:
+		finish()
+	default:
+	}
+	return nil
 }
 
 func (r *rig) RetryAsPlanned(ctx context.Context, id uuid.UUID) error {
@@ -253,5 +266,45 @@ func TestASessionThatCannotBeResumedPausesItsQueue(t *testing.T) {
 	r.add("first")
 	if item := r.holds(model.HoldPaused, "first"); item.Problem != "the folder is gone" {
 		t.Errorf("the problem is %q", item.Problem)
+	}
+}
+
+// hitLimit ends a turn at a usage limit that has yet to reset.
+func (r *rig) hitLimit(at time.Time) error {
+	failure := &model.TurnError{Kind: model.UsageLimit, At: at, ResetsAt: at.Add(time.Hour)}
+	progress := store.Progress{Turns: 1, LastOutcome: model.Failed, Trouble: &store.Trouble{Error: failure}}
+	return r.db.RecordRun(r.Context(), "one", *r.session.Run, func(facts []byte) (store.RunProgress, error) {
+		return store.RunProgress{Progress: progress, Facts: facts}, nil
+	})
+}
+
+func TestNoPromptOvertakesACarryOnThatIsUnderWay(t *testing.T) {
+	r := newRig(t)
+	carryOn := store.CarryOn{Prompt: "carry on", FailedAt: time.Now()}
+	r.check(r.hitLimit(carryOn.FailedAt))
+	r.add("next")
+	r.unsettled <- func() {
+		if err := r.db.QueueCarryOn(t.Context(), r.session.ID, carryOn); err != nil {
+			t.Error(err)
+		}
+	}
+	r.serve()
+	r.takes("carry on")
+	r.endTurn(model.Done)
+	r.takes("next")
+}
+
+func TestNoPromptIsSentPastALimitThatTheRowHasYetToShow(t *testing.T) {
+	r := newRig(t)
+	r.check(r.db.SetAutoCarryOn(t.Context(), r.session.ID, 1))
+	r.add("next")
+	r.unsettled <- func() {
+		if err := r.hitLimit(time.Now()); err != nil {
+			t.Error(err)
+		}
+	}
+	r.serve()
+	if item := r.holds(model.HoldLimit, "next"); item.State != model.ItemWaiting {
+		t.Errorf("the prompt is %s", item.State)
 	}
 }

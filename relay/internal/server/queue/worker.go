@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"time"
 
@@ -23,8 +24,8 @@ const (
 	saveTimeout              = 5 * time.Second
 )
 
-// untouched are the codes of the refusals that promise that the agent was given nothing.
-var untouched = []string{"not_live", "not_ready", "waiting", "draft", "input_full", model.CodeNodeDown}
+// nothingSentCodes are the codes of the refusals that promise that the agent was given nothing.
+var nothingSentCodes = []string{"not_live", "not_ready", "waiting", "draft", "input_full", model.CodeNodeDown}
 
 // worker sends one session's prompts. It ends when none is due.
 type worker struct {
@@ -93,6 +94,7 @@ func (w *worker) carryOnAt(at time.Time) error {
 	return nil
 }
 
+// isDue reports whether nothing holds the queue, and its agent is idle.
 func isDue(q store.SessionQueue) bool {
 	s := q.Session
 	return q.Hold == nil && s.Process == model.Live && s.Activity != nil && *s.Activity == model.Idle
@@ -108,7 +110,7 @@ func (w *worker) revive(first model.QueueItem) error {
 	if err := w.store.ReportQueueItem(w.life, w.session, first.ID, model.ItemWaiting, explained.Message); err != nil {
 		return err
 	}
-	if explained.Status >= 500 { // something is away, and may come back
+	if explained.Status >= http.StatusInternalServerError { // something is away, and may come back
 		return failure
 	}
 	_, err := w.store.PauseQueue(w.life, w.session, true)
@@ -120,6 +122,12 @@ func (w *worker) sendFirst(turns int) error {
 	if !w.sleep(settleTime) {
 		return nil
 	}
+	// The row may not yet show a turn that has failed, or the prompt that carries on may be about to be put first.
+	// An item that was claimed now would wait for either, and then be sent ahead of that prompt.
+	if err := w.sessions.Settle(w.life, w.session); err != nil {
+		return err
+	}
+
 	// From the claim on, stopping would leave the item in doubt.
 	ctx := context.WithoutCancel(w.life)
 	claiming, cancel := context.WithTimeout(ctx, saveTimeout)
@@ -131,24 +139,29 @@ func (w *worker) sendFirst(turns int) error {
 		return err
 	}
 
-	refusal := w.sessions.Input(ctx, w.session, item.Text, true)
-	if refusal == nil {
-		w.save(func(ctx context.Context) error { return w.store.FinishQueueItem(ctx, w.session, item.ID) })
-		w.awaitTurn(turns)
-		return nil
+	if refusal := w.sessions.Input(ctx, w.session, item.Text, true); refusal != nil {
+		return w.recordRefusal(item.ID, refusal)
 	}
-	state, explained := model.ItemWaiting, fault.From(refusal)
-	if !slices.Contains(untouched, explained.Code) {
-		state = model.ItemUnconfirmed
-		w.log.Warn("a queued prompt was not confirmed", "session", w.session, "code", explained.Code,
-			"err", explained.Cause)
+	w.save(func(ctx context.Context) error { return w.store.FinishQueueItem(ctx, w.session, item.ID) })
+	w.awaitTurn(turns)
+	return nil
+}
+
+// recordRefusal notes with an item why its delivery failed. It returns the refusal if the item is to be tried again.
+func (w *worker) recordRefusal(item uuid.UUID, refusal error) error {
+	explained := fault.From(refusal)
+	report := func(state string) {
+		w.save(func(ctx context.Context) error {
+			return w.store.ReportQueueItem(ctx, w.session, item, state, explained.Message)
+		})
 	}
-	w.save(func(ctx context.Context) error {
-		return w.store.ReportQueueItem(ctx, w.session, item.ID, state, explained.Message)
-	})
-	if state == model.ItemWaiting {
+	if slices.Contains(nothingSentCodes, explained.Code) {
+		report(model.ItemWaiting)
 		return refusal
 	}
+	w.log.Warn("a queued prompt was not confirmed",
+		"session", w.session, "code", explained.Code, "err", explained.Cause)
+	report(model.ItemUnconfirmed)
 	return nil
 }
 
