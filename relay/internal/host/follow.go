@@ -1,6 +1,7 @@
 package host
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"time"
@@ -24,7 +25,8 @@ func (r *run) hear(news surface.Report) {
 	if news.Title != "" {
 		r.title.Store(&news.Title)
 	}
-	if onlyTitle := (surface.Report{Title: news.Title}); news != onlyTitle {
+	isOnlyTitle := news == surface.Report{Title: news.Title}
+	if !isOnlyTitle {
 		r.session.send(rules.Reported{Run: r.id, News: r.explain(news)})
 	}
 }
@@ -33,15 +35,17 @@ func (r *run) hear(news surface.Report) {
 // so one that is quiet costs no timer.
 func (r *run) follow() {
 	for {
-		for isActive := true; isActive; isActive = time.Since(r.process.LastOutput()) < filesLag {
-			select {
-			case <-r.exited:
-				return
-			case <-time.After(followEvery):
-			}
-			r.observe()
-			r.readSettings(locateEvery)
+		select {
+		case <-r.exited:
+			return
+		case <-time.After(followEvery):
 		}
+		r.observe()
+		r.readSettings(locateEvery)
+		if time.Since(r.process.LastOutput()) < filesLag {
+			continue
+		}
+
 		select {
 		case <-r.exited:
 			return
@@ -75,23 +79,36 @@ func (r *run) pending(kind string) []string {
 	if !hasTranscripts || r.settings == nil {
 		return nil
 	}
-	r.observe()
-	file, err := os.Open(r.settings.transcript(r.launch.Root, r.state().Conversation))
+	tail, offset := r.readTail(tailBytes)
+	primary := transcript.File{Kind: transcript.KindPrimary}
+	view := transcript.View{Full: true, From: transcript.Cursor{Offset: offset}}
+	reader, err := transcript.NewReader(format, primary, bytes.NewReader(tail), view)
 	if err != nil {
 		return nil
 	}
-	defer file.Close()
-	size, _ := file.Seek(0, io.SeekEnd) // a plain file can always seek
-	from := transcript.Cursor{Offset: max(size-tailBytes, 0)}
-	tail := io.NewSectionReader(file, from.Offset, size-from.Offset)
-	primary := transcript.File{Kind: transcript.KindPrimary}
-	reader, err := transcript.NewReader(format, primary, tail, transcript.View{Full: true, From: from})
 
 	var messages []transcript.Message
-	for next := &from; err == nil && next != nil; {
-		var page []transcript.Message
-		page, next, err = reader.Page(pageSize)
+	for {
+		page, next, err := reader.Page(pageSize)
 		messages = append(messages, page...)
+		if err != nil || next == nil {
+			return screen.Unsettled(messages, kind)
+		}
 	}
-	return screen.Unsettled(messages, kind)
+}
+
+// readTail returns the last bytes of the run's transcript, and where in the file they begin. It returns none if the
+// transcript cannot be read.
+func (r *run) readTail(limit int64) (tail []byte, offset int64) {
+	r.observe() // its first turn may be over before its conversation is known
+	file, err := os.Open(r.settings.transcript(r.launch.Root, r.state().Conversation))
+	if err != nil {
+		return nil, 0
+	}
+	defer file.Close()
+	size, _ := file.Seek(0, io.SeekEnd) // a plain file can always seek
+	offset = max(size-limit, 0)
+	tail = make([]byte, size-offset)
+	n, _ := file.ReadAt(tail, offset)
+	return tail[:n], offset
 }

@@ -47,22 +47,26 @@ func (h *Host) serveView(w http.ResponseWriter, r *http.Request) {
 	line.send(protocol.Signal{Drop: string(v.conn.Dropped())})
 }
 
+var errNoDescriptor = errors.New("no descriptor came")
+
+// receiveSocket accepts a [protocol.View], and takes up the WebSocket whose descriptor the server then sends.
 func receiveSocket(conn *net.UnixConn) (*websocket.Conn, error) {
 	if _, err := io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\n\r\n"); err != nil {
 		return nil, err
 	}
-	rights := make([]byte, syscall.CmsgSpace(4))
+	const descriptorSize = 4
+	rights := make([]byte, syscall.CmsgSpace(descriptorSize))
 	_, size, _, _, err := conn.ReadMsgUnix(make([]byte, 1), rights)
 	if err != nil {
 		return nil, err
 	}
 	messages, err := syscall.ParseSocketControlMessage(rights[:size])
 	if err != nil || len(messages) == 0 {
-		return nil, errors.Join(errors.New("no descriptor came"), err)
+		return nil, errors.Join(errNoDescriptor, err)
 	}
 	descriptors, err := syscall.ParseUnixRights(&messages[0])
 	if err != nil || len(descriptors) == 0 { // as when this process has too many files open
-		return nil, errors.Join(errors.New("no descriptor came"), err)
+		return nil, errors.Join(errNoDescriptor, err)
 	}
 	file := os.NewFile(uintptr(descriptors[0]), "viewer")
 	defer file.Close()
@@ -83,6 +87,7 @@ func (l *signalLine) send(signal protocol.Signal) {
 	_ = l.out.Encode(signal) // listen hears of a server that has gone
 }
 
+// listen acts on the server's signals, and closes the viewer's socket once the server has gone.
 func (l *signalLine) listen(in io.Reader, conn *websock.Conn) {
 	defer close(l.revived)
 	defer conn.Drop(websock.Shutdown)
@@ -132,7 +137,9 @@ func (h *Host) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer h.removeViewer(v)
-	if ws, err := new(websocket.Upgrader).Upgrade(w, r, nil); err == nil {
-		h.serve(v, ws, func() {})
+	ws, err := new(websocket.Upgrader).Upgrade(w, r, nil)
+	if err != nil {
+		return // Upgrade has answered
 	}
+	h.serve(v, ws, func() {})
 }

@@ -122,8 +122,8 @@ func (h *Host) Run(ctx context.Context) {
 			h.log.Error("no longer listening", "err", err)
 		}
 	}()
-	h.live(ctx)
-	h.close()
+	h.awaitEnd(ctx)
+	h.shutDown()
 	server.Close()
 	h.lock.Close()
 }
@@ -144,7 +144,7 @@ func (h *Host) find(id uuid.UUID) (*run, error) {
 	return r, nil
 }
 
-// allRuns returns all those that find would.
+// allRuns returns the runs that have been spawned and not forgotten.
 func (h *Host) allRuns() []*run {
 	h.mu.Lock()
 	runs := slices.Collect(maps.Values(h.runs))
@@ -158,6 +158,7 @@ func (h *Host) isClosing() bool {
 	return h.closing
 }
 
+// daemons names the agents' own background processes, which the end of a session must spare.
 func (h *Host) daemons() proc.Spared {
 	h.mu.Lock()
 	roots := h.hello.Roots

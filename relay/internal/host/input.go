@@ -43,6 +43,7 @@ func (r *run) answer(ctx context.Context, answer model.Answer) error {
 	return r.give(func() error { return r.process.Answer(ctx, answer) })
 }
 
+// give runs deliver, and tells the session when input begins and when the agent has taken it.
 func (r *run) give(deliver func() error) error {
 	began := time.Now()
 	r.session.host.lastTypist.Store(nil)
@@ -90,6 +91,10 @@ func (r *run) waitFor(ctx context.Context, done func() bool) bool {
 	return true
 }
 
+// nothingSent are the codes of the refusals after which a prompt can be sent again. After any other, the agent may
+// have it.
+var nothingSent = []string{"not_ready", "waiting", "draft"}
+
 // typeFirstPrompt submits the prompt that a run was started with. It waits out any dialog or draft that is in its way.
 func (r *run) typeFirstPrompt() {
 	isReady := func() bool {
@@ -97,15 +102,15 @@ func (r *run) typeFirstPrompt() {
 		isMute := state.Run.Activity == "" && time.Since(r.started) > startLimit
 		return state.First.SaidIdle || state.Run.Activity == model.Idle || isMute
 	}
+	prompt := strings.TrimSpace(r.launch.Prompt)
 	for r.waitFor(context.Background(), isReady) && !isClosed(r.exited) {
 		ctx, cancel := context.WithTimeout(context.Background(), model.InputLimit)
-		err := r.give(func() error { return r.process.Input(ctx, strings.TrimSpace(r.launch.Prompt), true) })
+		err := r.give(func() error { return r.process.Input(ctx, prompt, true) })
 		cancel()
 		if err == nil {
 			return
 		}
-		// After any other refusal, the agent may have the prompt.
-		if !slices.Contains([]string{"not_ready", "waiting", "draft"}, fault.From(err).Code) {
+		if !slices.Contains(nothingSent, fault.From(err).Code) {
 			r.session.host.log.Warn("cannot give a session its first prompt", "session", r.session.id, "err", err)
 			return
 		}
@@ -132,12 +137,13 @@ func (r *run) setUp() {
 	if strings.TrimSpace(r.launch.Prompt) == "" {
 		return
 	}
-	if err := r.input(context.Background(), strings.TrimRight(r.launch.Prompt, "\r\n"), isSet); err != nil {
+	prompt := strings.TrimRight(r.launch.Prompt, "\r\n")
+	if err := r.input(context.Background(), prompt, isSet); err != nil {
 		r.session.host.log.Warn("cannot give a session its first prompt", "session", r.session.id, "err", err)
 	}
 }
 
-// pressKeys reports whether the keys have had their effect.
+// pressKeys presses the run's keys until the screen shows their effect, and reports whether it did in time.
 func (r *run) pressKeys(isIdle func() bool) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), startLimit)
 	defer cancel()
@@ -145,7 +151,10 @@ func (r *run) pressKeys(isIdle func() bool) bool {
 		shown := r.settings.agent.Watch().Screen(model.Settings{}, r.process.Text(), false)
 		return shown.Tuning.Planning == r.launch.Tuning.Planning
 	}
-	for ctx.Err() == nil && r.process.Handle(frame.Client{Type: frame.Input, Data: r.keys}) == nil {
+	for ctx.Err() == nil {
+		if err := r.process.Handle(frame.Client{Type: frame.Input, Data: r.keys}); err != nil {
+			break
+		}
 		attempt, cancel := context.WithTimeout(ctx, keyRetry)
 		worked := r.waitFor(attempt, isSet)
 		cancel()

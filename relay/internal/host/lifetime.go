@@ -27,33 +27,39 @@ const (
 	overdueEvery = 500 * time.Millisecond
 )
 
-// live returns when the host is to close.
-func (h *Host) live(ctx context.Context) {
+// awaitEnd returns when the host is to close. Once it has been without a server for too long, it parks each session
+// that comes to rest.
+func (h *Host) awaitEnd(ctx context.Context) {
 	began := time.Now()
-	var alone time.Time // since when there has been no server
-	var lastServer int
+	var aloneSince time.Time // zero while there is a server
+	var serversSeen int
 	for {
 		h.mu.Lock()
-		hasServer, hasMet, keep := h.server != nil, h.servers > 0, h.hello.KeepAgents
-		if lastServer != h.servers || hasServer {
-			lastServer, alone = h.servers, time.Time{}
-		}
+		hasServer := h.server != nil
+		servers := h.servers
+		keepAgents := h.hello.KeepAgents
 		h.mu.Unlock()
-		if !hasServer && alone.IsZero() {
-			alone = time.Now()
+
+		switch {
+		case hasServer:
+			aloneSince = time.Time{}
+		case aloneSince.IsZero(), servers != serversSeen: // one may have come and gone since the last look
+			aloneSince = time.Now()
 		}
+		serversSeen = servers
 
 		wait := checkEvery
-		switch left := keep - time.Since(alone); {
+		left := keepAgents - time.Since(aloneSince)
+		switch {
 		case h.dir().IsDeleted():
 			return
-		case !hasMet:
+		case servers == 0:
 			if time.Since(began) > firstServerLimit {
 				return
 			}
 		case h.closeIfUnneeded():
 			return
-		case hasServer:
+		case hasServer: // which decides what is parked
 		case left > 0:
 			wait = min(wait, left)
 		default:
@@ -66,7 +72,7 @@ func (h *Host) live(ctx context.Context) {
 			return
 		case <-h.changed:
 		case <-time.After(wait):
-			h.lookAtAll()
+			h.observeAll()
 		}
 	}
 }
@@ -89,8 +95,8 @@ func (h *Host) closeIfUnneeded() bool {
 
 func (h *Host) noteChange() { surface.Signal(h.changed) }
 
-// lookAtAll catches what changes in an agent's files without a sign on its screen.
-func (h *Host) lookAtAll() {
+// observeAll catches what changes in an agent's files without a sign on its screen.
+func (h *Host) observeAll() {
 	for _, r := range h.allRuns() {
 		if r.converses() && !r.hasEnded() {
 			go r.guard(r.observe)
@@ -114,8 +120,8 @@ func (h *Host) parkTheIdle() {
 	wg.Wait()
 }
 
-// close parks every session, and leaves behind what no server has recorded.
-func (h *Host) close() {
+// shutDown parks every session, and leaves behind what no server has recorded.
+func (h *Host) shutDown() {
 	h.mu.Lock()
 	h.closing = true
 	if h.server != nil { // it waits for the exit, and then reads what is left
@@ -128,7 +134,19 @@ func (h *Host) close() {
 		wg.Go(func() { r.end(model.Parked, false) })
 	}
 	wg.Wait()
+	h.saveRemains()
 
+	h.mu.Lock()
+	for v := range h.viewers {
+		v.conn.Drop(websock.Shutdown)
+	}
+	h.mu.Unlock()
+	h.serving.Wait()
+}
+
+// saveRemains tells the viewers how the runs ended, and writes that down for the next server. With nothing to write,
+// it removes the host's folder.
+func (h *Host) saveRemains() {
 	var remains []protocol.Remains
 	for _, r := range h.allRuns() {
 		if state := r.state(); state.Ending != nil { // unless it has just been forgotten
@@ -138,16 +156,12 @@ func (h *Host) close() {
 	}
 	if len(remains) == 0 {
 		os.RemoveAll(string(h.dir()))
-	} else if err := h.dir().Save(protocol.RemainsFile, remains); err != nil && !h.dir().IsDeleted() {
+		return
+	}
+	err := h.dir().Save(protocol.RemainsFile, remains)
+	if err != nil && !h.dir().IsDeleted() {
 		h.log.Error("cannot save how the sessions ended; they will show as parked", "err", err)
 	}
-
-	h.mu.Lock()
-	for v := range h.viewers {
-		v.conn.Drop(websock.Shutdown)
-	}
-	h.mu.Unlock()
-	h.serving.Wait()
 }
 
 // EndOrphans ends what the sessions of a host that died have left running.

@@ -45,7 +45,13 @@ func (h *Host) serveLink(w http.ResponseWriter, r *http.Request) {
 	}
 
 	stream := json.NewEncoder(w)
-	for stream.Encode(h.takeNews(l)) == nil && http.NewResponseController(w).Flush() == nil {
+	for {
+		if err := stream.Encode(h.takeNews(l)); err != nil {
+			return
+		}
+		if err := http.NewResponseController(w).Flush(); err != nil {
+			return
+		}
 		select {
 		case <-l.wake:
 		case <-ctx.Done():
@@ -79,6 +85,7 @@ func (h *Host) admit(l *link, hello protocol.Hello) error {
 	return nil
 }
 
+// dismiss leaves the host without a server, unless another has taken l's place.
 func (h *Host) dismiss(l *link) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -94,6 +101,7 @@ func (h *Host) hasServer() bool {
 	return h.server != nil
 }
 
+// takeNews returns what the server has yet to hear, which then counts as heard.
 func (h *Host) takeNews(l *link) protocol.News {
 	h.mu.Lock()
 	defer h.mu.Unlock()

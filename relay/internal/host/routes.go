@@ -84,6 +84,7 @@ func (h *Host) change(id uuid.UUID, do func(*run) error) (protocol.Run, error) {
 	return r.state(), err
 }
 
+// handleRead registers a call that only reads something of a run.
 func handleRead[Reply any](h *Host, mux *http.ServeMux, path string, read func(*run) Reply) {
 	handle(mux, path, func(_ context.Context, target protocol.Target) (any, error) {
 		r, err := h.find(target.Run)
@@ -94,6 +95,7 @@ func handleRead[Reply any](h *Host, mux *http.ServeMux, path string, read func(*
 	})
 }
 
+// handle registers a call whose request and reply are each one JSON value.
 func handle[Request any](mux *http.ServeMux, path string, call func(context.Context, Request) (any, error)) {
 	mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) {
 		request, ok := decode[Request](w, r)

@@ -33,7 +33,7 @@ type run struct {
 	agent    agent.Agent
 	launch   agent.Launch
 	keys     string // see [agent.Command]
-	stamp    string
+	stamp    string // see [protocol.Command]
 	cmd      *exec.Cmd
 	settings *follower // nil for an agent that has none
 
@@ -42,7 +42,7 @@ type run struct {
 	family  proc.Family
 	started time.Time
 
-	drawn   chan struct{}
+	drawn   chan struct{} // signalled when the process shows something new
 	spawned chan struct{}
 	exited  chan struct{} // closed once cmd has been waited for
 	ended   chan struct{} // closed once its ending is in its state
@@ -124,17 +124,22 @@ func (r *run) end(reason string, willBeReplaced bool) {
 		r.closeProcess()
 		r.guard(func() { r.readSettings(0) }) // a CLI records its mode as it exits
 
-		ended := rules.Ended{Run: r.id}
-		ended.Ending = model.Ending{Reason: reason, ExitCode: new(proc.ExitCode(r.cmd.ProcessState))}
-		r.guard(func() { ended.LastWords = surface.LastWords(r.process.LastWords()) })
-		if r.isBroken.Load() {
-			ended.Ending.Message = "a fault in Commander ended this session; its log has the cause"
-		}
-		r.session.send(ended)
+		r.session.send(r.endedBy(reason))
 		if !willBeReplaced {
 			r.announceSoon()
 		}
 	})
+}
+
+// endedBy returns the news that the process has gone.
+func (r *run) endedBy(reason string) rules.Ended {
+	exitCode := proc.ExitCode(r.cmd.ProcessState)
+	ended := rules.Ended{Run: r.id, Ending: model.Ending{Reason: reason, ExitCode: &exitCode}}
+	r.guard(func() { ended.LastWords = surface.LastWords(r.process.LastWords()) })
+	if r.isBroken.Load() {
+		ended.Ending.Message = "a fault in Commander ended this session; its log has the cause"
+	}
+	return ended
 }
 
 // closeProcess passes on the last of the output. After a panic, that may never return.
@@ -196,6 +201,7 @@ func (r *run) text() (text string) {
 	return text
 }
 
+// use says how much the run is needed, apart from its commands.
 func (r *run) use() protocol.Use {
 	state := r.session.read()
 	use := protocol.Use{Viewers: state.Viewers()}

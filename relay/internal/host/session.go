@@ -26,7 +26,7 @@ type session struct {
 	// run is nil while there is none. Only the goroutine sets it.
 	run atomic.Pointer[run]
 
-	// hearEveryKey is set while a key has a meaning of its own: it reads a turn, or attends to a dialog.
+	// hearEveryKey is set while any key is news: it marks an unread turn as read, or may answer a dialog.
 	hearEveryKey atomic.Bool
 
 	// These belong to the goroutine.
@@ -112,6 +112,7 @@ func (s *session) read() (state rules.State) {
 	return state
 }
 
+// step applies an event and does its effects. It runs in the session's goroutine, as does carryOut.
 func (s *session) step(event rules.Event) {
 	var effects []rules.Effect
 	s.state, effects = rules.Step(s.state, event, time.Now())

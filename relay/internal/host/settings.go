@@ -33,7 +33,7 @@ type follower struct {
 	conversation uuid.UUID
 	file         string // its transcript; "" while there is none
 	located      time.Time
-	offset       int64
+	offset       int64 // how far it has been read; -1 for not at all
 }
 
 // newFollower returns nil for an agent that has no settings.
@@ -56,8 +56,8 @@ func newFollower(a agent.Agent, start protocol.Start) *follower {
 	}
 }
 
-// readSettings takes in what has changed. It looks for a newer transcript if it last did so longer ago than patience.
-func (r *run) readSettings(patience time.Duration) {
+// readSettings takes in what has changed. It looks for a newer transcript if the last search is older than maxAge.
+func (r *run) readSettings(maxAge time.Duration) {
 	f := r.settings
 	if f == nil || !r.state().IsSetUp {
 		return
@@ -66,13 +66,15 @@ func (r *run) readSettings(patience time.Duration) {
 	defer f.mu.Unlock()
 	conversation := r.state().Conversation
 
-	was, watcher := f.settings, f.replay.Watcher
+	watcher := f.replay.Watcher
+	was := f.settings
 	now := watcher.Process(was, agent.Process{PID: r.family.Leader, Launch: r.launch})
 	// A chat reports its model and mode itself.
 	if r.launch.Surface == model.Terminal && conversation != uuid.Nil {
 		screen := r.process.Text() // first, so that whatever a model has put on it has a transcript by then
-		f.locate(r.launch.Root, conversation, now.Cwd, patience)
-		now = watcher.Screen(f.readOn(now), screen, f.file != "")
+		f.locateLocked(r.launch.Root, conversation, now.Cwd, maxAge)
+		now = f.readNewLocked(now)
+		now = watcher.Screen(now, screen, f.file != "")
 	}
 	if now.Cwd != was.Cwd && folders.Check(now.Cwd) != nil {
 		now.Cwd = was.Cwd
@@ -101,13 +103,14 @@ func (f *follower) difference(was, now model.Settings) model.Settings {
 func (f *follower) transcript(root agent.Root, conversation uuid.UUID) string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.locate(root, conversation, f.settings.Cwd, 0)
+	f.locateLocked(root, conversation, f.settings.Cwd, 0)
 	return f.file
 }
 
-// locate finds the conversation's transcript. It needs f.mu.
-func (f *follower) locate(root agent.Root, conversation uuid.UUID, dir string, patience time.Duration) {
-	if f.file != "" && conversation == f.conversation && time.Since(f.located) < patience {
+// locateLocked finds the conversation's transcript, unless it has done so within maxAge.
+func (f *follower) locateLocked(root agent.Root, conversation uuid.UUID, dir string, maxAge time.Duration) {
+	isKnown := f.file != "" && conversation == f.conversation
+	if isKnown && time.Since(f.located) < maxAge {
 		return
 	}
 	file := f.agent.Transcript(root, conversation, dir)
@@ -117,11 +120,11 @@ func (f *follower) locate(root agent.Root, conversation uuid.UUID, dir string, p
 	f.conversation, f.file, f.located = conversation, file, time.Now()
 }
 
-// readOn returns s with the changes that the transcript has gained. It needs f.mu.
-func (f *follower) readOn(s model.Settings) model.Settings {
+// readNewLocked returns s with the changes that the transcript has gained.
+func (f *follower) readNewLocked(s model.Settings) model.Settings {
 	file, err := os.Open(f.file)
 	if err != nil {
-		return s // it has moved, or there is none yet; locate finds it
+		return s // it has moved, or there is none yet; locateLocked finds it
 	}
 	defer file.Close()
 	size, err := file.Seek(0, io.SeekEnd)

@@ -2,8 +2,6 @@ package host
 
 import (
 	"bytes"
-	"io"
-	"os"
 	"time"
 
 	"commander/relay/internal/agent"
@@ -17,6 +15,7 @@ const (
 	recordLag = 2 * time.Second
 	// oldestRecord is the age beyond which a recorded failure cannot be the one that has just been reported.
 	oldestRecord = 30 * time.Second
+	recordPoll   = 50 * time.Millisecond
 )
 
 // explain adds to news why its turn failed, and what is left of the account's limits. The news waits for that, so
@@ -31,36 +30,46 @@ func (r *run) explain(news surface.Report) surface.Report {
 		return news
 	}
 
-	began := time.Now()
-	isNew := func(e model.TurnError) bool { return e.At.After(r.explained) && began.Sub(e.At) < oldestRecord }
-	standing := r.readStanding(explainer)
-	for hasFailed && !isNew(standing.Failure) && time.Since(began) < recordLag && !isClosed(r.exited) {
-		time.Sleep(50 * time.Millisecond)
+	var standing agent.Standing
+	if hasFailed {
+		var isRecorded bool
+		standing, isRecorded = r.awaitRecordedFailure(explainer)
+		if isRecorded {
+			news.Failure = &standing.Failure
+			r.explained = standing.Failure.At
+		}
+	} else {
 		standing = r.readStanding(explainer)
 	}
-	if hasFailed && isNew(standing.Failure) {
-		news.Failure, r.explained = &standing.Failure, standing.Failure.At
-	}
+
 	// What was recorded before this process may be about another account.
-	if limits := standing.Allowances; len(limits) > 0 && limits[0].SeenAt.After(r.started) && news.Allowances == nil {
+	limits := standing.Allowances
+	areCurrent := len(limits) > 0 && limits[0].SeenAt.After(r.started)
+	if areCurrent && news.Allowances == nil {
 		news.Allowances = &model.Allowances{Limits: limits}
 	}
 	return news
 }
 
+// awaitRecordedFailure reads the transcript until it has the failure that was just reported, or time is up.
+func (r *run) awaitRecordedFailure(explainer agent.Explainer) (standing agent.Standing, isRecorded bool) {
+	began := time.Now()
+	for {
+		standing = r.readStanding(explainer)
+		at := standing.Failure.At
+		isRecorded = at.After(r.explained) && began.Sub(at) < oldestRecord
+		if isRecorded || time.Since(began) >= recordLag || isClosed(r.exited) {
+			return standing, isRecorded
+		}
+		time.Sleep(recordPoll)
+	}
+}
+
 // readStanding reads the end of the transcript. One that cannot be read says nothing.
 func (r *run) readStanding(explainer agent.Explainer) (standing agent.Standing) {
 	const tailBytes = 512 << 10
-	r.observe() // its first turn may be over before its conversation is known
-	file, err := os.Open(r.settings.transcript(r.launch.Root, r.state().Conversation))
-	if err != nil {
-		return standing
-	}
-	defer file.Close()
-	size, _ := file.Seek(0, io.SeekEnd) // a plain file can always seek
-	tail := make([]byte, min(size, tailBytes))
-	n, _ := file.ReadAt(tail, size-int64(len(tail)))
-	for line := range bytes.Lines(tail[:n]) {
+	tail, _ := r.readTail(tailBytes)
+	for line := range bytes.Lines(tail) {
 		standing = explainer.Explain(standing, line)
 	}
 	return standing

@@ -34,6 +34,7 @@ func (h *Host) start(start protocol.Start) (state protocol.Run, err error) {
 	return state, err
 }
 
+// start spawns a process, and makes it the session's run. It runs in the session's goroutine.
 func (s *session) start(start protocol.Start) error {
 	if s.state.IsLive() {
 		return fault.Conflict("the session already has a process")
@@ -67,17 +68,22 @@ func (s *session) start(start protocol.Start) error {
 	}
 	s.step(started)
 
+	r.attend(start.Command.TypesPrompt)
+	return nil
+}
+
+// attend starts the goroutines that look after a new process.
+func (r *run) attend(typesPrompt bool) {
 	go r.await()
 	if r.keys != "" {
 		go r.guard(r.setUp)
 	}
-	if start.Command.TypesPrompt && strings.TrimSpace(r.launch.Prompt) != "" {
+	if typesPrompt && strings.TrimSpace(r.launch.Prompt) != "" {
 		go r.guard(r.typeFirstPrompt)
 	}
 	if r.converses() {
 		go r.guard(r.follow)
 	}
-	return nil
 }
 
 func (s *session) newRun(start protocol.Start) *run {
@@ -116,6 +122,7 @@ func (r *run) spawn(row model.Session, past surface.Past) (err error) {
 		Pending: r.pending,
 		Guard:   r.guard,
 	})
+	// An error that is no fault comes from the system, and so does not name the program.
 	if err != nil && fault.From(err).Status == http.StatusInternalServerError {
 		return fault.Invalid("cannot start %s: %v", r.cmd.Args[0], err).WithCode(protocol.SpawnFailed)
 	}
@@ -174,6 +181,7 @@ func (h *Host) enlist(r *run) error {
 	return nil
 }
 
+// drop undoes enlist. It may be called twice.
 func (h *Host) drop(r *run) {
 	h.mu.Lock()
 	_, isListed := h.runs[r.id]

@@ -20,8 +20,8 @@ import (
 // typingEvery spaces out the news that a session is being typed in. The keys between bypass its goroutine.
 const typingEvery = 5 * time.Second
 
-var errReadOnly = fault.Forbidden("this token may only watch; typing needs scope full and the feature session-manager").
-	WithCode("read_only")
+var errReadOnly = fault.Forbidden("this token may only watch; " +
+	"typing needs scope full and the feature session-manager").WithCode("read_only")
 
 // viewer is one socket's place at a session.
 type viewer struct {
@@ -155,18 +155,20 @@ func (v *viewer) pass(f frame.Client) error {
 	}
 	isKeys := f.Type == frame.Input && r.launch.Surface == model.Terminal
 	if isKeys && terminal.IsTyping(f.Data) {
-		v.typed() // first, so that the key arrives at this viewer's size
+		v.noteTyping() // first, so that the key arrives at this viewer's size
 	}
 	r.guard(func() { err = r.process.Handle(f) })
 	if !isKeys && !errors.Is(err, frame.ErrMalformed) {
-		v.typed()
+		v.noteTyping()
 	}
 	return err
 }
 
-func (v *viewer) typed() {
+// noteTyping tells the session that the viewer has typed, unless that is no news.
+func (v *viewer) noteTyping() {
 	wasLast := v.session.host.lastTypist.Swap(v) == v
-	if wasLast && time.Since(v.typedAt) < typingEvery && !v.session.hearEveryKey.Load() {
+	isKnown := wasLast && time.Since(v.typedAt) < typingEvery
+	if isKnown && !v.session.hearEveryKey.Load() {
 		return
 	}
 	v.typedAt = time.Now()

@@ -26,24 +26,25 @@ const (
 	drainLimit = time.Second
 )
 
+// chat is an agent behind pipes, as a [surface.Process].
 type chat struct {
 	stdin, stdout, stderr *os.File
 	inbox                 *surface.Inbox
 	process               *os.Process
 
-	session model.Session
-	title   string // the agent's
-	first   string // the first prompt
-	hub     *fanout.Hub
-	report  func(surface.Report)
-	drawn   chan<- struct{}
-	guard   func(func())
-	uploads upload.Dir
-	log     *slog.Logger
-	ready   chan struct{} // closed once the CLI has begun to read its input
-	closing chan struct{}
-	ended   chan struct{} // closed once its last output has been read
-	reading sync.WaitGroup
+	session     model.Session
+	title       string // the agent's
+	firstPrompt string
+	hub         *fanout.Hub
+	report      func(surface.Report)
+	drawn       chan<- struct{}
+	guard       func(func())
+	uploads     upload.Dir
+	log         *slog.Logger
+	ready       chan struct{} // closed once the CLI has begun to read its input
+	closing     chan struct{}
+	ended       chan struct{} // closed once its last output has been read
+	reading     sync.WaitGroup
 
 	ordering sync.Mutex     // held from a change until it has been reported, so that old news cannot overtake new
 	told     surface.Report // the activity as last reported; guarded by ordering
@@ -65,23 +66,23 @@ type chat struct {
 
 func newChat(k Kind, s surface.Spec, h history) *chat {
 	c := &chat{
-		session:    s.Session,
-		title:      s.Title,
-		first:      s.Prompt,
-		hub:        s.Hub,
-		report:     s.Report,
-		drawn:      s.Drawn,
-		guard:      s.Guard,
-		uploads:    k.Uploads,
-		log:        k.Log,
-		closing:    make(chan struct{}),
-		ready:      make(chan struct{}),
-		ended:      make(chan struct{}),
-		view:       newView(s.Session, h, readNotes(k.Uploads, s.Session.ID)),
-		receipts:   map[string]chan struct{}{},
-		moved:      make(chan struct{}),
-		unknown:    map[string]bool{},
-		lastOutput: time.Now(),
+		session:     s.Session,
+		title:       s.Title,
+		firstPrompt: s.Prompt,
+		hub:         s.Hub,
+		report:      s.Report,
+		drawn:       s.Drawn,
+		guard:       s.Guard,
+		uploads:     k.Uploads,
+		log:         k.Log,
+		closing:     make(chan struct{}),
+		ready:       make(chan struct{}),
+		ended:       make(chan struct{}),
+		view:        newView(s.Session, h, readNotes(k.Uploads, s.Session.ID)),
+		receipts:    map[string]chan struct{}{},
+		moved:       make(chan struct{}),
+		unknown:     map[string]bool{},
+		lastOutput:  time.Now(),
 	}
 	if s.Session.Link != nil {
 		c.conversation = *s.Session.Link
@@ -95,8 +96,9 @@ func (c *chat) Begin() {
 	defer c.mu.Unlock()
 	c.hub.Greet(c.greeting())
 	c.driver.Start()
-	if first := (driver.Prompt{ID: uuid.NewString(), Text: c.first}); first.HasText() {
-		_ = c.prompt(first) // nothing waits before it
+	first := driver.Prompt{ID: uuid.NewString(), Text: c.firstPrompt}
+	if first.HasText() {
+		_ = c.promptLocked(first) // nothing waits before it
 	}
 	c.reading.Go(func() { c.guard(c.read) })
 	c.reading.Go(func() { _, _ = io.Copy(complainer{c}, c.stderr) }) // it ends with the pipe
@@ -108,7 +110,7 @@ func (c *chat) change(f func() error) error {
 	defer c.ordering.Unlock()
 	c.mu.Lock()
 	err := f()
-	now, news := c.activity(), c.news
+	now, news := c.activityLocked(), c.news
 	c.news = surface.Report{}
 	if now != c.told {
 		close(c.moved)
@@ -126,7 +128,7 @@ func (c *chat) change(f func() error) error {
 	return err
 }
 
-func (c *chat) activity() surface.Report {
+func (c *chat) activityLocked() surface.Report {
 	if len(c.requests) == 0 {
 		return surface.Report{Activity: c.driver.Activity()}
 	}
@@ -138,24 +140,24 @@ func (c *chat) activity() surface.Report {
 	return waiting
 }
 
-// send tells every viewer of a change to the view.
-func (c *chat) send(f wire.Frame) {
+// sendLocked tells every viewer of a change to the view.
+func (c *chat) sendLocked(f wire.Frame) {
 	c.lastOutput = time.Now()
 	c.hub.Send(wire.Encode(f))
 }
 
-func (c *chat) show(m transcript.Message) {
+func (c *chat) showLocked(m transcript.Message) {
 	for _, changed := range c.add(m) {
-		c.sendMessage(changed)
+		c.sendMessageLocked(changed)
 	}
 }
 
-func (c *chat) sendMessage(m transcript.Message) {
-	c.send(wire.ChatMessage{Message: c.shown(m)})
+func (c *chat) sendMessageLocked(m transcript.Message) {
+	c.sendLocked(wire.ChatMessage{Message: c.shown(m)})
 }
 
-// redraw is for a change that no other frame can express.
-func (c *chat) redraw() {
+// redrawLocked is for a change that no other frame can express.
+func (c *chat) redrawLocked() {
 	c.lastOutput = time.Now()
 	c.hub.Greet(c.greeting())
 }
@@ -215,9 +217,9 @@ func (c *chat) Close() {
 		closer.Close()
 	}
 	for len(c.requests) > 0 {
-		c.resolve(c.requests[0], cancelled)
+		c.resolveLocked(c.requests[0], cancelled)
 	}
 	for _, m := range c.markCutOff() {
-		c.sendMessage(m)
+		c.sendMessageLocked(m)
 	}
 }

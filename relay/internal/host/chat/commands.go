@@ -26,12 +26,12 @@ func (c *chat) Handle(f frame.Client) error {
 			return err
 		}
 		p.ID = cmp.Or(command.MessageID, uuid.New()).String()
-		return c.change(func() error { return c.prompt(p) })
+		return c.change(func() error { return c.promptLocked(p) })
 	case wire.ChatAnswer:
 		if command.Allow == nil {
 			return frame.ErrMalformed
 		}
-		return c.change(func() error { return c.answerWhole(command.RequestID, command) })
+		return c.change(func() error { return c.answerWholeLocked(command.RequestID, command) })
 	case wire.ChatSet:
 		want := driver.Settings{Model: strings.TrimSpace(command.Model), Mode: command.PermissionMode}
 		if want.Model != "" && !modelName.MatchString(want.Model) {

@@ -58,12 +58,8 @@ func TestChatsAndTerminalsForkAndResumeEachOther(t *testing.T) {
 	fork.Post("revive")
 	same(t, exchange(n, fork, "gamma"), "alpha", "beta", "gamma")
 
-	n.Refused(
-		"POST /api/sessions",
-		body{"project_id": n.Repo, "birth": "resume", "from": source},
-		409,
-		first.Get("name").Str,
-	)
+	resume := body{"project_id": n.Repo, "birth": "resume", "from": source}
+	n.Refused("POST /api/sessions", resume, 409, first.Get("name").Str)
 	first.Post("stop")
 	terminal.Post("stop")
 	same(t, exchange(n, n.Start(n.Repo, "claude", body{"birth": "resume", "from": source}), "delta"), "alpha", "delta")
@@ -133,10 +129,8 @@ func TestTheLinkFollowsClearButNotANestedCLI(t *testing.T) {
 	v := watch(s)
 	v.turn("RUN: claude -p nested")
 	contains(t, v.last(1).Get("tools.0.result.text").Str, "Mock reply.")
-	if nested := n.Home.Claude.WaitFor(
-		t,
-		func(r testkit.Request) bool { return r.Prompt == "nested" },
-	); nested.Conversation == old {
+	nested := n.Home.Claude.WaitFor(t, func(r testkit.Request) bool { return r.Prompt == "nested" })
+	if nested.Conversation == old {
 		t.Fatal("the nested CLI had no conversation of its own")
 	}
 	apitest.Expect(t, s.Now(), "claude_session_id", old)
@@ -163,14 +157,9 @@ func TestOnlyTheEndOfALongConversationIsSent(t *testing.T) {
 	id := uuid.NewString()
 	var records strings.Builder
 	for i := range 600 {
-		fmt.Fprintf(
-			&records,
-			`{"type":"user","uuid":%q,"sessionId":%q,"cwd":%q,"message":{"role":"user","content":"prompt %d"}}`+"\n",
-			uuid.NewString(),
-			id,
-			n.Home.Repo,
-			i,
-		)
+		const prompt = `{"type":"user","uuid":%q,"sessionId":%q,"cwd":%q,` +
+			`"message":{"role":"user","content":"prompt %d"}}`
+		fmt.Fprintf(&records, prompt+"\n", uuid.NewString(), id, n.Home.Repo, i)
 		fmt.Fprintf(&records, `{"type":"api-request","padding":%q}`+"\n", strings.Repeat("x", 30_000))
 	}
 	file := transcriptOf(n, id)
@@ -184,23 +173,10 @@ func TestOnlyTheEndOfALongConversationIsSent(t *testing.T) {
 	s.Post("stop")
 	s.Edit(body{"claude_session_id": id})
 	h := watch(s).history
-	apitest.Expect(
-		t,
-		h,
-		"truncated",
-		"true",
-		"messages.#",
-		"500",
-		"messages.0.text",
-		"prompt 100",
-		"messages.499.text",
-		"prompt 599",
-	)
+	apitest.Expect(t, h, "truncated", "true", "messages.#", "500")
+	apitest.Expect(t, h, "messages.0.text", "prompt 100", "messages.499.text", "prompt 599")
 	n.Do("POST /api/admin/rescan", nil)
-	earlier := n.Get(
-		"/api/claude-sessions/" + id + "/prompts?detail=full&before=1&limit=1&messageId=" + h.Get(
-			"messages.0.messageId",
-		).Str,
-	)
+	oldest := h.Get("messages.0.messageId").Str
+	earlier := n.Get("/api/claude-sessions/" + id + "/prompts?detail=full&before=1&limit=1&messageId=" + oldest)
 	apitest.Expect(t, earlier, "messages.0.text", "prompt 99")
 }

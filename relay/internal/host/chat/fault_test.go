@@ -43,8 +43,10 @@ func TestACLIThatExitsAtOnceSaysWhyAndIsNotRestarted(t *testing.T) {
 
 func TestStrangeOutputDoesNotEndAChat(t *testing.T) {
 	n := misbehaving(t, `read initialize; read prompt
-echo '{"type":"novelty","secret":"hunter2"}'; echo '{"type":"novelty"}'; echo '{"type":"assistant","torn":"hunter2'; echo '[1]'; echo
-echo '{"type":"assistant"}'; echo '{"type":"user","message":7}'; echo '{"type":"control_response","response":{"request_id":"nobody"}}'
+echo '{"type":"novelty","secret":"hunter2"}'; echo '{"type":"novelty"}'
+echo '{"type":"assistant","torn":"hunter2'; echo '[1]'; echo
+echo '{"type":"assistant"}'; echo '{"type":"user","message":7}'
+echo '{"type":"control_response","response":{"request_id":"nobody"}}'
 head -c 40000000 /dev/zero | tr '\0' x; echo
 echo '{"type":"control_request","request_id":"r","request":{"subtype":"hook_callback","token":"hunter2"}}'; read reply
 case $reply in *'"subtype":"error"'*) ;; *) exit 9;; esac
@@ -56,11 +58,8 @@ read prompt; echo 'Out of memory'; exit 3`)
 	s := start(n)
 	v := watch(s)
 	v.say("hello")
-	contains(
-		t,
-		v.await("chat_message", "message.event", "error").Raw,
-		"an event of 38 MiB, which is over the limit of 32 MiB",
-	)
+	skipped := v.await("chat_message", "message.event", "error")
+	contains(t, skipped.Raw, "an event of 38 MiB, which is over the limit of 32 MiB")
 	contains(t, v.await("chat_message", "message.event", "notice").Raw, "hook_callback")
 	v.await("chat_history", "partial.text", "")
 	if cut := v.await("chat_message", "message.truncated", "true"); len(cut.Raw) > 257<<10 {
@@ -86,10 +85,7 @@ read prompt; echo 'Out of memory'; exit 3`)
 
 func TestCodexLosesOnlyItsStrangeMessages(t *testing.T) {
 	const thread = "01a2b738-531d-7ac2-a555-59ee45f0a202"
-	n := misbehavingAs(
-		t,
-		"codex",
-		`read initialize; echo '{"id":1,"result":{}}'; read initialized; read start; read models
+	n := misbehavingAs(t, "codex", `read initialize; echo '{"id":1,"result":{}}'; read initialized; read start; read models
 echo '{"id":2,"result":{"thread":{"id":"`+thread+`"},"model":"m"}}'; read prompt; echo '{"id":4,"result":{}}'
 echo '{"method":"turn/started","params":{"turn":{"id":"t"}}}'
 echo '{"method":"item/agentMessage/delta","params":{"torn'; echo '{"method":"item/completed","params":[]}'
@@ -98,8 +94,7 @@ head -c 40000000 /dev/zero | tr '\0' x; echo
 echo '{"id":0,"method":"item/fileChange/requestApproval","params":{"itemId":"unseen"}}'; read reply
 case $reply in *'"error"'*) ;; *) exit 9;; esac
 echo '{"method":"item/completed","params":{"item":{"type":"agentMessage","id":"1","text":"Still here.","exitCode":"?"}}}'
-read interrupt; echo '{"id":5,"error":{"code":-32600,"message":"no active turn"}}'; read never`,
-	)
+read interrupt; echo '{"id":5,"error":{"code":-32600,"message":"no active turn"}}'; read never`)
 	s := n.Start(n.Repo, "codex", body{"surface": "chat", "prompt": "hello"})
 	s.Shows("Still here.")
 	v := watch(s)
@@ -132,7 +127,8 @@ func TestAChatWorksWhileASubagentDoesButNotForADevServer(t *testing.T) {
 	s := start(misbehaving(t, `read initialize; read prompt
 echo '{"type":"system","subtype":"background_tasks_changed","tasks":[{"task_type":"local_bash"},{"task_type":"local_agent"}]}'
 echo '{"type":"result","num_turns":1}'
-echo '{"type":"control_request","request_id":"r","request":{"subtype":"can_use_tool","tool_name":"Bash","input":{}}}'; read answer; read interrupt
+echo '{"type":"control_request","request_id":"r","request":{"subtype":"can_use_tool","tool_name":"Bash","input":{}}}'
+read answer; read interrupt
 echo '{"type":"system","subtype":"background_tasks_changed","tasks":[{"task_type":"local_bash"}]}'; read never`))
 	v := watch(s)
 	request := v.ask("delegate")

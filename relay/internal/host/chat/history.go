@@ -44,34 +44,45 @@ func (h *history) put(m transcript.Message) transcript.Message {
 	} else {
 		h.entries = append(h.entries, entry{m, size})
 	}
-	for h.size += size; h.size > maxHistory || len(h.entries) > maxMessages; h.truncated = true {
+	h.size += size
+	for h.size > maxHistory || len(h.entries) > maxMessages {
 		h.size -= h.entries[0].size
 		h.entries = slices.Delete(h.entries, 0, 1)
+		h.truncated = true
 	}
 	return m
 }
 
 // add is put, except that a tool's result goes into its call if that is still here. It returns what has changed.
 func (h *history) add(m transcript.Message) (changed []transcript.Message) {
-	if m.Role == transcript.RoleTool {
-		m.Tools = slices.DeleteFunc(m.Tools, func(result transcript.Tool) bool {
-			for _, e := range slices.Backward(h.entries) {
-				if i := slices.IndexFunc(
-					e.Tools,
-					func(call transcript.Tool) bool { return call.ID == result.ID },
-				); i >= 0 {
-					e.Tools[i].Result = result.Result
-					changed = append(changed, h.put(e.Message))
-					return true
-				}
-			}
-			return false
-		})
-		if len(m.Tools) == 0 {
-			return changed
+	if m.Role != transcript.RoleTool {
+		return []transcript.Message{h.put(m)}
+	}
+	var withoutCall []transcript.Tool
+	for _, result := range m.Tools {
+		if call, found := h.putResult(result); found {
+			changed = append(changed, call)
+		} else {
+			withoutCall = append(withoutCall, result)
 		}
 	}
-	return append(changed, h.put(m))
+	if len(withoutCall) > 0 {
+		m.Tools = withoutCall
+		changed = append(changed, h.put(m))
+	}
+	return changed
+}
+
+// putResult gives a result to the latest call with its id, and returns the message that has the call.
+func (h *history) putResult(result transcript.Tool) (m transcript.Message, found bool) {
+	for _, e := range slices.Backward(h.entries) {
+		i := slices.IndexFunc(e.Tools, func(call transcript.Tool) bool { return call.ID == result.ID })
+		if i >= 0 {
+			e.Tools[i].Result = result.Result
+			return h.put(e.Message), true
+		}
+	}
+	return m, false
 }
 
 // only returns a history of just the messages that keep accepts.

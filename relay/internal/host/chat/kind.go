@@ -2,13 +2,15 @@
 //
 // It is the [surface.Kind] of chat sessions, and knows no agent: a [driver.Driver] speaks the protocol. A process keeps
 // the newest messages in memory: first those of the transcript, then what its driver shows. Frames are built from named
-// fields; nothing that the agent prints is passed on as it is. Neither a viewer that stops reading nor a child that does
-// blocks anyone else.
+// fields; nothing that the agent prints is passed on as it is. Neither a viewer that stops reading nor a child that
+// does blocks anyone else.
 package chat
 
 import (
+	"cmp"
 	"log/slog"
 	"os"
+	"os/exec"
 	"syscall"
 
 	"commander/relay/internal/agent/driver"
@@ -25,7 +27,7 @@ type Kind struct {
 }
 
 // Start implements [surface.Kind].
-func (k Kind) Start(s surface.Spec) (_ surface.Process, err error) {
+func (k Kind) Start(s surface.Spec) (surface.Process, error) {
 	if s.Drive == nil {
 		return nil, fault.Invalid("%s has no chat surface", s.Title)
 	}
@@ -38,26 +40,34 @@ func (k Kind) Start(s surface.Spec) (_ surface.Process, err error) {
 	if confined, ok := c.driver.(driver.Confined); ok {
 		s.Cmd.Args = append(s.Cmd.Args, confined.Admit(attached)...)
 	}
-	s.Cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-
-	// Not the pipes of os/exec, which Wait closes before the last output has been read.
-	var reads, writes [3]*os.File
-	for i := 0; i < len(reads) && err == nil; i++ {
-		reads[i], writes[i], err = os.Pipe()
-	}
-	c.stdin, c.stdout, c.stderr = writes[0], reads[1], reads[2]
-	if err == nil {
-		s.Cmd.Stdin, s.Cmd.Stdout, s.Cmd.Stderr = reads[0], writes[1], writes[2]
-		err = s.Cmd.Start()
-	}
-	closeAll(reads[0], writes[1], writes[2])
-	if err != nil {
-		closeAll(c.stdin, c.stdout, c.stderr)
+	if err := c.start(s.Cmd); err != nil {
 		return nil, err
 	}
-	c.process = s.Cmd.Process
-	c.inbox = surface.NewInbox(c.stdin, maxInput)
 	return c, nil
+}
+
+// start starts the child as the leader of a session. It has pipes of its own, because Wait closes those of os/exec
+// before the last output has been read.
+func (c *chat) start(cmd *exec.Cmd) error {
+	childIn, stdin, inErr := os.Pipe()
+	stdout, childOut, outErr := os.Pipe()
+	stderr, childErr, errErr := os.Pipe()
+	defer closeAll(childIn, childOut, childErr)
+
+	err := cmp.Or(inErr, outErr, errErr)
+	if err == nil {
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, childErr
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+		err = cmd.Start()
+	}
+	if err != nil {
+		closeAll(stdin, stdout, stderr)
+		return err
+	}
+	c.stdin, c.stdout, c.stderr = stdin, stdout, stderr
+	c.process = cmd.Process
+	c.inbox = surface.NewInbox(stdin, maxInput)
+	return nil
 }
 
 func closeAll(files ...*os.File) {

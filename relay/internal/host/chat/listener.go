@@ -35,14 +35,14 @@ func (l listener) Ready() {
 
 func (l listener) Abort(why string) {
 	l.c.aborted = why
-	l.c.show(driver.Remark(transcript.EventError, why))
+	l.c.showLocked(driver.Remark(transcript.EventError, why))
 	// It has done nothing yet. Asked nicely, it would exit as if all were well.
 	_ = l.c.process.Kill() // fails only if it has gone already
 }
 
 func (l listener) Complain(why string) {
 	if len(l.c.complaint) == 0 {
-		l.c.complain([]byte(why + "\n"))
+		l.c.complainLocked([]byte(why + "\n"))
 	}
 }
 
@@ -54,27 +54,31 @@ func (l listener) Move(conversation uuid.UUID, keep func(id string) bool) {
 	c.conversation, c.news.Conversation = conversation, conversation
 	if was != uuid.Nil { // otherwise it is the id that the agent chose at the start
 		c.history = c.only(keep)
-		c.saveNotes()
-		c.redraw()
+		c.saveNotesLocked()
+		c.redrawLocked()
 	}
 }
 
 func (l listener) Stream(text, thinking string) {
 	c := l.c
-	if text == "" && thinking == "" || len(c.text)+len(c.thinking) >= maxMessage {
+	isEmpty := text == "" && thinking == ""
+	isFull := len(c.text)+len(c.thinking) >= maxMessage
+	if isEmpty || isFull {
 		return
 	}
 	text, thinking = shortened(text), shortened(thinking)
-	c.text, c.thinking = append(c.text, text...), append(c.thinking, thinking...)
-	c.send(wire.ChatDelta{Text: text, Thinking: thinking})
+	c.text = append(c.text, text...)
+	c.thinking = append(c.thinking, thinking...)
+	c.sendLocked(wire.ChatDelta{Text: text, Thinking: thinking})
 }
 
 func shortened(text string) string { return text[:min(len(text), maxMessage)] }
 
 func (l listener) Retract() {
-	if c := l.c; len(c.text)+len(c.thinking) > 0 {
+	c := l.c
+	if len(c.text)+len(c.thinking) > 0 {
 		c.text, c.thinking = nil, nil
-		c.redraw()
+		c.redrawLocked()
 	}
 }
 
@@ -82,11 +86,11 @@ func (l listener) Show(m transcript.Message) {
 	if m.Role == transcript.RoleAssistant && l.c.indexOf(m.ID) < 0 {
 		l.c.text, l.c.thinking = nil, nil
 	}
-	l.c.show(m.Clone()) // the history cuts its copy to size, and fills in results
+	l.c.showLocked(m.Clone()) // the history cuts its copy to size, and fills in results
 }
 
 func (l listener) Say(text string) error {
-	return l.c.prompt(driver.Prompt{ID: uuid.NewString(), Text: text})
+	return l.c.promptLocked(driver.Prompt{ID: uuid.NewString(), Text: text})
 }
 
 func (l listener) Confirm(prompt string) {
@@ -99,7 +103,7 @@ func (l listener) Confirm(prompt string) {
 func (l listener) Recorded(prompt, id string) {
 	if len(l.c.notes.Images[prompt]) > 0 {
 		l.c.notes.Recorded[id] = prompt
-		l.c.saveNotes()
+		l.c.saveNotesLocked()
 	}
 }
 
@@ -117,26 +121,28 @@ func (l listener) Allow(limits []model.Allowance) {
 
 func (l listener) Ask(asked driver.Request) {
 	c, r := l.c, newRequest(asked)
-	c.requests, c.hasAsked = append(c.requests, r), true
-	c.noteUnanswered(r.Call.ID, true)
-	c.send(r.frame())
+	c.requests = append(c.requests, r)
+	c.hasAsked = true
+	c.noteUnansweredLocked(r.Call.ID, true)
+	c.sendLocked(r.frame())
 }
 
 func (l listener) Withdraw(match func(key string) bool) (keys []string) {
 	for _, r := range slices.Clone(l.c.requests) {
 		if match(r.Key) {
 			keys = append(keys, r.Key)
-			l.c.noteUnanswered(r.Call.ID, false) // a hook may have allowed it
-			l.c.resolve(r, cancelled)
+			l.c.noteUnansweredLocked(r.Call.ID, false) // a hook may have allowed it
+			l.c.resolveLocked(r, cancelled)
 		}
 	}
 	return keys
 }
 
 func (l listener) Offer(models, modes []wire.ModelChoice) {
-	if c := l.c; !slices.Equal(models, c.models) || !slices.Equal(modes, c.modes) {
+	c := l.c
+	if !slices.Equal(models, c.models) || !slices.Equal(modes, c.modes) {
 		c.models, c.modes = models, modes
-		c.send(c.shownSettings())
+		c.sendLocked(c.shownSettings())
 	}
 }
 
@@ -144,14 +150,15 @@ func (l listener) Settings() driver.Settings { return l.c.settings }
 
 func (l listener) ShowSettings(s driver.Settings) {
 	c := l.c
-	if c.session.Model == "" && s.Model != "" && s.Model != c.notes.Model {
+	isAgentsPick := c.session.Model == "" && s.Model != ""
+	if isAgentsPick && s.Model != c.notes.Model {
 		c.notes.Model = s.Model
-		c.saveNotes()
+		c.saveNotesLocked()
 	}
 	s = driver.Settings{Model: cmp.Or(s.Model, c.settings.Model), Mode: cmp.Or(s.Mode, c.settings.Mode)}
 	if s != c.settings {
 		c.settings = s
-		c.send(c.shownSettings())
+		c.sendLocked(c.shownSettings())
 	}
 }
 

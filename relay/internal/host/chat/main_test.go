@@ -52,17 +52,14 @@ func (v *viewer) take(f json) {
 	case "chat_delta":
 		v.partial += f.Get("text").Str
 	case "chat_message":
-		if i := slices.IndexFunc(
-			v.messages,
-			func(old json) bool { return old.Get("messageId").Str == m.Get("messageId").Str },
-		); i >= 0 {
+		id := m.Get("messageId").Str
+		i := slices.IndexFunc(v.messages, func(old json) bool { return old.Get("messageId").Str == id })
+		if i >= 0 {
 			v.messages[i] = m
-		} else if v.messages = append(
-			v.messages,
-			m,
-		); m.Get(
-			"role",
-		).Str == "assistant" {
+			return
+		}
+		v.messages = append(v.messages, m)
+		if m.Get("role").Str == "assistant" {
 			v.partial = ""
 		}
 	}

@@ -45,8 +45,8 @@ func readNotes(uploads upload.Dir, session uuid.UUID) notes {
 	return n
 }
 
-// saveNotes needs c.mu, as does noteUnanswered.
-func (c *chat) saveNotes() {
+// saveNotesLocked writes the notes, without those on messages that the history no longer has.
+func (c *chat) saveNotesLocked() {
 	maps.DeleteFunc(c.notes.Images, func(id string, _ []string) bool { return c.indexOf(id) < 0 })
 	maps.DeleteFunc(c.notes.Recorded, func(_, prompt string) bool { return c.notes.Images[prompt] == nil })
 	data, _ := json.Marshal(c.notes) // strings only
@@ -55,7 +55,7 @@ func (c *chat) saveNotes() {
 	}
 }
 
-func (c *chat) noteUnanswered(call string, unanswered bool) {
+func (c *chat) noteUnansweredLocked(call string, unanswered bool) {
 	if call == "" {
 		return
 	}
@@ -63,7 +63,7 @@ func (c *chat) noteUnanswered(call string, unanswered bool) {
 	if unanswered {
 		c.notes.Unanswered = append(c.notes.Unanswered, call)
 	}
-	c.saveNotes()
+	c.saveNotesLocked()
 }
 
 // markCutOff gives a result to each call whose process ended before it had one. It returns what has changed.
@@ -71,8 +71,10 @@ func (v *view) markCutOff() (changed []transcript.Message) {
 	for _, e := range v.entries {
 		isCutOff := false
 		for i, call := range e.Tools {
-			if result := cutOffResult(call, slices.Contains(v.notes.Unanswered, call.ID)); result != nil {
-				e.Tools[i].Result, isCutOff = result, true
+			isUnanswered := slices.Contains(v.notes.Unanswered, call.ID)
+			if result := cutOffResult(call, isUnanswered); result != nil {
+				e.Tools[i].Result = result
+				isCutOff = true
 			}
 		}
 		if isCutOff {

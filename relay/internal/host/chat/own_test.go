@@ -106,16 +106,8 @@ func TestAnACPAgentLosesOnlyItsStrangeMessages(t *testing.T) {
 	v := tr.ready()
 	v.turn("strange")
 	apitest.Expect(t, v.last(0), "text", "Before, and after -32601.")
-	apitest.Expect(
-		t,
-		watch(tr.session).history,
-		"skipped.broken",
-		"3",
-		"skipped.unknown",
-		"2",
-		"skipped.oversized",
-		"1",
-	)
+	history := watch(tr.session).history
+	apitest.Expect(t, history, "skipped.broken", "3", "skipped.unknown", "2", "skipped.oversized", "1")
 
 	v.send("chat_send", body{"uploads": []string{
 		tr.Do("POST "+tr.session.Path+"/uploads?name=a.png", noise(t, 8)).Get("path").Str,

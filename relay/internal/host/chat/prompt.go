@@ -32,7 +32,8 @@ func (c *chat) attach(text string, paths []string) (driver.Prompt, error) {
 			p.Text = strings.TrimLeft(p.Text+"\n\nAttached file: "+path, "\n")
 			continue
 		}
-		if size += len(data); size > maxImageBytes {
+		size += len(data)
+		if size > maxImageBytes {
 			return p, badUpload("a message's images may have %d MiB in all; send some in another", maxImageBytes>>20)
 		}
 		p.Images = append(p.Images, driver.Image{Path: path, Type: kind, Data: data})
@@ -44,10 +45,10 @@ func badUpload(format string, args ...any) error {
 	return fault.Invalid(format, args...).WithCode("bad_upload")
 }
 
-// prompt sends a prompt, and shows it. One that has been sent already is only shown again. It needs c.mu.
-func (c *chat) prompt(p driver.Prompt) error {
+// promptLocked sends a prompt, and shows it. One that has been sent already is only shown again.
+func (c *chat) promptLocked(p driver.Prompt) error {
 	if i := c.indexOf(p.ID); i >= 0 {
-		c.sendMessage(c.entries[i].Message)
+		c.sendMessageLocked(c.entries[i].Message)
 		return nil
 	}
 	if !p.HasText() && len(p.Images) == 0 {
@@ -61,9 +62,9 @@ func (c *chat) prompt(p driver.Prompt) error {
 	for _, image := range p.Images {
 		c.notes.Images[p.ID] = append(c.notes.Images[p.ID], image.Path)
 	}
-	c.show(shown)
+	c.showLocked(shown)
 	if len(p.Images) > 0 {
-		c.saveNotes()
+		c.saveNotesLocked()
 	}
 	return nil
 }

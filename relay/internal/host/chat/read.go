@@ -19,16 +19,17 @@ const (
 	maxComplaint = 4 << 10
 	// maxUnknown bounds how many unknown types of message a process logs.
 	maxUnknown = 20
+	readSize   = 64 << 10
 )
 
 // read gives the driver each line of the agent's output.
 func (c *chat) read() {
-	lines := bufio.NewReaderSize(c.stdout, 64<<10)
+	lines := bufio.NewReaderSize(c.stdout, readSize)
 	_ = c.change(func() error { return nil }) // reports the activity
 	for {
 		line, size, err := readLine(lines)
 		_ = c.change(func() error {
-			c.hear(line, size)
+			c.hearLocked(line, size)
 			return nil
 		})
 		if err != nil {
@@ -43,7 +44,8 @@ func (c *chat) read() {
 func readLine(r *bufio.Reader) (line []byte, size int, err error) {
 	for {
 		chunk, err := r.ReadSlice('\n')
-		if size += len(chunk); size > transcript.MaxLine {
+		size += len(chunk)
+		if size > transcript.MaxLine {
 			line = nil
 		} else {
 			line = append(line, chunk...)
@@ -54,22 +56,22 @@ func readLine(r *bufio.Reader) (line []byte, size int, err error) {
 	}
 }
 
-// hear needs c.mu, as does skip.
-func (c *chat) hear(line []byte, size int) {
+// hearLocked gives the driver a line, or counts it as skipped.
+func (c *chat) hearLocked(line []byte, size int) {
 	message := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
 	switch {
 	case size > transcript.MaxLine:
-		c.skip(&c.skipped.Oversized)
+		c.skipLocked(&c.skipped.Oversized)
 		const words = "%s sent an event of %d MiB, which is over the limit of %d MiB and was skipped. " +
 			"If the turn does not go on, interrupt it."
-		c.show(driver.Remark(transcript.EventError, fmt.Sprintf(words, c.title, size>>20, transcript.MaxLine>>20)))
+		c.showLocked(driver.Remark(transcript.EventError, fmt.Sprintf(words, c.title, size>>20, transcript.MaxLine>>20)))
 		return
 	case len(message) == 0:
 		return
 	case message[0] != '{':
-		c.skip(&c.skipped.Broken)
+		c.skipLocked(&c.skipped.Broken)
 		if !json.Valid(message) { // it is meant for people, unlike a broken message, which may hold anything
-			c.complain(line)
+			c.complainLocked(line)
 		}
 		return
 	}
@@ -77,19 +79,19 @@ func (c *chat) hear(line []byte, size int) {
 	c.lastOutput = time.Now()
 	err := c.driver.Hear(message)
 	if unknown, ok := errors.AsType[driver.UnknownError](err); ok {
-		c.skip(&c.skipped.Unknown)
-		c.logUnknown(transcript.Headline(string(unknown), 60))
+		c.skipLocked(&c.skipped.Unknown)
+		c.logUnknownLocked(transcript.Headline(string(unknown), 60))
 	} else if err != nil {
-		c.skip(&c.skipped.Broken)
+		c.skipLocked(&c.skipped.Broken)
 	}
 }
 
-func (c *chat) skip(count *int) {
+func (c *chat) skipLocked(count *int) {
 	*count++
-	c.send(c.skipped)
+	c.sendLocked(c.skipped)
 }
 
-func (c *chat) logUnknown(kind string) {
+func (c *chat) logUnknownLocked(kind string) {
 	if c.unknown[kind] || len(c.unknown) == maxUnknown {
 		return
 	}
@@ -103,11 +105,13 @@ type complainer struct{ *chat }
 func (c complainer) Write(text []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.complain(text)
+	c.complainLocked(text)
 	return len(text), nil
 }
 
-func (c *chat) complain(text []byte) {
-	c.complaint, c.lastOutput = append(c.complaint, text...), time.Now()
+// complainLocked keeps the end of what the agent says outside the protocol.
+func (c *chat) complainLocked(text []byte) {
+	c.lastOutput = time.Now()
+	c.complaint = append(c.complaint, text...)
 	c.complaint = slices.Clone(c.complaint[max(len(c.complaint)-maxComplaint, 0):])
 }

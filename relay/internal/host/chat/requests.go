@@ -76,19 +76,20 @@ func (r *request) frame() wire.ChatRequest {
 
 // Answer implements [surface.Process]. No agent acknowledges an answer, so one counts as taken once it is written.
 func (c *chat) Answer(_ context.Context, a model.Answer) error {
-	return c.change(func() error { return c.answerStep(a) })
+	return c.change(func() error { return c.answerStepLocked(a) })
 }
 
-// findRequest needs c.mu, as do those below.
-func (c *chat) findRequest(match func(*request) bool) *request {
+// findRequestLocked returns the oldest open request that matches, or nil.
+func (c *chat) findRequestLocked(match func(*request) bool) *request {
 	if i := slices.IndexFunc(c.requests, match); i >= 0 {
 		return c.requests[i]
 	}
 	return nil
 }
 
-func (c *chat) answerStep(a model.Answer) error {
-	r := c.findRequest(func(r *request) bool { return r.current.ID == a.RequestID })
+// answerStepLocked answers the step that a request is at. The request ends with its last.
+func (c *chat) answerStepLocked(a model.Answer) error {
+	r := c.findRequestLocked(func(r *request) bool { return r.current.ID == a.RequestID })
 	if r == nil {
 		return model.ErrAlreadyAnswered
 	}
@@ -104,11 +105,12 @@ func (c *chat) answerStep(a model.Answer) error {
 		r.publish(uuid.NewString())
 		return nil
 	}
-	return c.conclude(r, end)
+	return c.concludeLocked(r, end)
 }
 
-func (c *chat) answerWhole(id string, a wire.ChatAnswer) error {
-	r := c.findRequest(func(r *request) bool { return r.id == id || r.current.ID == id })
+// answerWholeLocked answers all the steps of a request at once.
+func (c *chat) answerWholeLocked(id string, a wire.ChatAnswer) error {
+	r := c.findRequestLocked(func(r *request) bool { return r.id == id || r.current.ID == id })
 	if r == nil {
 		return model.ErrAlreadyAnswered
 	}
@@ -116,25 +118,27 @@ func (c *chat) answerWhole(id string, a wire.ChatAnswer) error {
 	if err != nil {
 		return err
 	}
-	return c.conclude(r, end)
+	return c.concludeLocked(r, end)
 }
 
-func (c *chat) conclude(r *request, end *driver.Verdict) error {
-	c.noteUnanswered(r.Call.ID, false) // first, so that no crash can leave a call that ran marked as not run
+// concludeLocked gives the agent the verdict. If that fails, the request stays open.
+func (c *chat) concludeLocked(r *request, end *driver.Verdict) error {
+	c.noteUnansweredLocked(r.Call.ID, false) // first, so that no crash can leave a call that ran marked as not run
 	if err := r.Reply(*end); err != nil {
-		c.noteUnanswered(r.Call.ID, true)
+		c.noteUnansweredLocked(r.Call.ID, true)
 		return err
 	}
 	outcome := denied
 	if end.Allowed {
 		outcome = allowed
 	}
-	c.resolve(r, outcome)
+	c.resolveLocked(r, outcome)
 	c.hasAsked = true // even if the answer has sent a prompt
 	return nil
 }
 
-func (c *chat) resolve(r *request, outcome string) {
+// resolveLocked closes a request, and tells the viewers how it ended.
+func (c *chat) resolveLocked(r *request, outcome string) {
 	c.requests = slices.DeleteFunc(c.requests, func(other *request) bool { return other == r })
-	c.send(wire.ChatResolved{RequestID: r.id, Outcome: outcome})
+	c.sendLocked(wire.ChatResolved{RequestID: r.id, Outcome: outcome})
 }

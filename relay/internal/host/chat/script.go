@@ -3,7 +3,6 @@ package chat
 import (
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -19,6 +18,9 @@ import (
 
 // probeAfter is how long an agent that acknowledges no prompt may be silent before it is asked.
 const probeAfter = 2 * time.Second
+
+// maxDraft is the most that a script may type for one message.
+const maxDraft = 2 * frame.MaxSize
 
 // Input makes a chat answer to what a script would type at a terminal.
 func (c *chat) Input(ctx context.Context, text string, submit bool) error {
@@ -58,9 +60,10 @@ func (c *chat) Input(ctx context.Context, text string, submit bool) error {
 // isOccupied reports whether a prompt would only wait here, which is no delivery. It needs c.mu.
 func (c *chat) isOccupied() bool {
 	_, isSerial := c.driver.(driver.Serial)
-	return isSerial && !isClosed(c.closing) && c.activity().Activity == model.Working
+	return isSerial && !isClosed(c.closing) && c.activityLocked().Activity == model.Working
 }
 
+// awaitReceipt returns once the agent has confirmed the prompt with that id.
 func (c *chat) awaitReceipt(ctx context.Context, id string, receipt <-chan struct{}) error {
 	if serial, ok := c.driver.(driver.Serial); ok {
 		soon, cancel := context.WithTimeout(ctx, probeAfter)
@@ -98,25 +101,27 @@ func isClosed(signal <-chan struct{}) bool {
 	}
 }
 
-// typeIn needs c.mu, as do those below. If it sends a prompt, the receipt closes once the agent has that.
+// typeIn adds text to the draft, submits that, or answers the open request. It needs c.mu.
+// If it sends a prompt, the receipt closes once the agent has that.
 func (c *chat) typeIn(id, text string, submit bool) (receipt <-chan struct{}, err error) {
 	number := strings.TrimSpace(text)
-	_, notNumber := strconv.Atoi(number)
+	isOneDigit := len(number) == 1 && '0' <= number[0] && number[0] <= '9'
+	isLateAnswer := c.hasAsked && isOneDigit && !submit && c.draft == ""
 	switch {
 	case isClosed(c.closing):
 		return nil, model.ErrNotLive
 	case len(c.requests) > 0:
-		return nil, c.pick(c.requests[0], number)
-	case c.hasAsked && !submit && c.draft == "" && notNumber == nil && len(number) == 1:
+		return nil, c.pickLocked(c.requests[0], number)
+	case isLateAnswer:
 		return nil, model.ErrAlreadyAnswered // it would otherwise start the next prompt
-	case len(c.draft)+len(text) > 2*frame.MaxSize:
-		return nil, fault.Invalid("a message may have %d MiB; send a longer text as an upload", 2*frame.MaxSize>>20)
+	case len(c.draft)+len(text) > maxDraft:
+		return nil, fault.Invalid("a message may have %d MiB; send a longer text as an upload", maxDraft>>20)
 	case !submit:
 		c.draft += text
 		return nil, nil
 	}
 
-	if err := c.prompt(driver.Prompt{ID: id, Text: c.draft + text}); err != nil {
+	if err := c.promptLocked(driver.Prompt{ID: id, Text: c.draft + text}); err != nil {
 		return nil, err
 	}
 	c.draft = ""
@@ -124,11 +129,11 @@ func (c *chat) typeIn(id, text string, submit bool) (receipt <-chan struct{}, er
 	return c.receipts[id], nil
 }
 
-// pick answers what [request.text] shows with one of its numbers, and refuses all other text.
-func (c *chat) pick(r *request, number string) error {
+// pickLocked answers what [request.text] shows with one of its numbers, and refuses all other text.
+func (c *chat) pickLocked(r *request, number string) error {
 	if answer, ok := r.Dialog.Pick(number); ok {
 		answer.RequestID = r.current.ID
-		return c.answerStep(answer)
+		return c.answerStepLocked(answer)
 	}
 	if r.Dialog.Kind() == model.KindPermission {
 		return errWaiting("for permission", "1 (allow), 2 (allow and remember), 3 (deny)")

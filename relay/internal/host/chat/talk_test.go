@@ -28,9 +28,7 @@ func TestRepliesStreamAndToolsGetTheirResults(t *testing.T) {
 	v.await("chat_delta", "thinking", "Two things to look at.")
 	v.await("chat_delta", "text", "Checking ")
 	v.idle()
-	same(
-		t,
-		v.lines(),
+	same(t, v.lines(),
 		"user: Look [parallel]",
 		"assistant: ",
 		"assistant: Checking both.",
@@ -85,12 +83,8 @@ func TestAViewerThatJoinsMidReplyEndsWithTheSameMessages(t *testing.T) {
 		same(t, []string{streamed}, v.last(0).Get("text").Str)
 		v.idle()
 	}
-	same(
-		t,
-		late.lines()[len(late.messages)-2:],
-		"system/interrupt: [Request interrupted by user]",
-		"assistant: Mock reply.",
-	)
+	lastTwo := late.lines()[len(late.messages)-2:]
+	same(t, lastTwo, "system/interrupt: [Request interrupted by user]", "assistant: Mock reply.")
 	same(t, late.withoutTimes(), early.withoutTimes()...)
 	same(t, watch(s).withoutTimes(), early.withoutTimes()...)
 }
@@ -101,39 +95,18 @@ func TestAnOpenRequestSurvivesAReloadAndTheFirstAnswerWins(t *testing.T) {
 	s := start(n)
 	first := watch(s)
 	request := first.ask("[write]")
-	apitest.Expect(
-		t,
-		request,
-		"kind",
-		"permission",
-		"tool",
-		"Bash",
-		"input.command",
-		"touch created.txt",
-		"call.summary",
-		"touch created.txt",
-	)
+	apitest.Expect(t, request, "kind", "permission", "tool", "Bash")
+	apitest.Expect(t, request, "input.command", "touch created.txt", "call.summary", "touch created.txt")
 	first.socket.Close()
 	s.Becomes("activity", "waiting", "waitingFor", "permission")
 
 	watcher := s
 	watcher.Client = n.NewToken("viewer", "session-manager")
 	one, two, onlooker := watch(s), watch(s), watch(watcher)
-	apitest.Expect(
-		t,
-		onlooker.history,
-		"requests.#",
-		"1",
-		"requests.0.requestId",
-		request.Get("requestId").Str,
-		"requests.0.tool",
-		"Bash",
-	)
+	id := request.Get("requestId").Str
+	apitest.Expect(t, onlooker.history, "requests.#", "1", "requests.0.requestId", id, "requests.0.tool", "Bash")
 	for _, kind := range []string{"chat_answer", "chat_send", "chat_set", "chat_interrupt"} {
-		onlooker.send(
-			kind,
-			body{"requestId": request.Get("requestId").Str, "allow": false, "text": "no", "model": "haiku"},
-		)
+		onlooker.send(kind, body{"requestId": id, "allow": false, "text": "no", "model": "haiku"})
 		onlooker.await("error", "code", "read_only")
 	}
 	one.answer(request, body{}) // says neither yes nor no
@@ -151,10 +124,8 @@ func TestAnOpenRequestSurvivesAReloadAndTheFirstAnswerWins(t *testing.T) {
 
 func toolResult(t *testing.T, n *nodetest.Node, prompt string) string {
 	t.Helper()
-	return n.Home.Claude.WaitFor(
-		t,
-		func(r testkit.Request) bool { return r.AfterTool && r.Prompt == prompt },
-	).ToolResult
+	followsTool := func(r testkit.Request) bool { return r.AfterTool && r.Prompt == prompt }
+	return n.Home.Claude.WaitFor(t, followsTool).ToolResult
 }
 
 func TestDenyingAnsweringAndRemembering(t *testing.T) {
@@ -193,10 +164,8 @@ func TestDenyingAnsweringAndRemembering(t *testing.T) {
 
 	s.Post("stop")
 	after, _ := os.ReadFile(userSettings)
-	if made, _ := filepath.Glob(
-		filepath.Join(n.Home.Repo, ".claude", "*"),
-	); len(made) > 0 ||
-		!bytes.Equal(before, after) {
+	made, _ := filepath.Glob(filepath.Join(n.Home.Repo, ".claude", "*"))
+	if len(made) > 0 || !bytes.Equal(before, after) {
 		t.Errorf("settings were written: %q, %s", made, after)
 	}
 	for _, f := range v.frames {
@@ -251,13 +220,10 @@ func TestSettingsChangeAndAreKeptForTheNextStart(t *testing.T) {
 	s := start(n)
 	v := watch(s)
 	v.send("chat_set", body{"model": " sonnet", "permissionMode": "acceptEdits"})
-	apitest.Expect(
-		t,
-		v.await("chat_settings", "model", "sonnet", "permissionMode", "acceptEdits"),
-		"models.0.value",
-		"default",
-	)
-	for _, bad := range []body{{"permissionMode": "anything"}, {"permissionMode": "bypassPermissions"}, {"model": "a\x00b"}} {
+	settings := v.await("chat_settings", "model", "sonnet", "permissionMode", "acceptEdits")
+	apitest.Expect(t, settings, "models.0.value", "default")
+	badSettings := []body{{"permissionMode": "anything"}, {"permissionMode": "bypassPermissions"}, {"model": "a\x00b"}}
+	for _, bad := range badSettings {
 		v.send("chat_set", bad)
 		v.await("error", "code", "bad_setting")
 	}
@@ -343,12 +309,8 @@ func TestAScriptDrivesAChatAsItWouldATerminal(t *testing.T) {
 
 	s.Press("[write]\n")
 	s.Shows("Allow Bash(touch created.txt)?\n1. Yes\n2. Yes, and")
-	apitest.Expect(
-		t,
-		n.Refused("POST "+s.Path+"/input", body{"text": "go on", "submit": true}, 409, "1 (allow)"),
-		"code",
-		"waiting",
-	)
+	refusal := n.Refused("POST "+s.Path+"/input", body{"text": "go on", "submit": true}, 409, "1 (allow)")
+	apitest.Expect(t, refusal, "code", "waiting")
 	s.Press("3")
 	contains(t, toolResult(t, n, "[write]"), "doesn't want")
 	s.Becomes("activity", "idle")

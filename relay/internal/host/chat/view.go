@@ -49,6 +49,7 @@ func (v *view) shownSettings() wire.ChatSettings {
 	}
 }
 
+// greeting returns the whole view, as a viewer's first frame.
 func (v *view) greeting() []byte {
 	f := wire.ChatHistory{
 		Messages:     make([]wire.ShownMessage, len(v.entries)),
@@ -102,9 +103,12 @@ func describe(tool transcript.Tool) string {
 func screen(parts ...string) string {
 	var lines []string
 	for _, p := range parts {
-		if p = strings.TrimSpace(surface.Printable(transcript.Uncoloured(p))); p != "" {
-			lines = append(append(lines, ""), strings.Split(p, "\n")...)
+		p = strings.TrimSpace(surface.Printable(transcript.Uncoloured(p)))
+		if p != "" {
+			lines = append(lines, "")
+			lines = append(lines, strings.Split(p, "\n")...)
 		}
 	}
-	return strings.TrimSpace(strings.Join(lines[max(len(lines)-screenLines, 0):], "\n"))
+	lines = lines[max(len(lines)-screenLines, 0):]
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }

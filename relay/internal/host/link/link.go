@@ -38,9 +38,8 @@ func (c *Client) Close() { c.http.CloseIdleConnections() }
 const CodeNoAnswer = "host_no_answer"
 
 func noAnswer(err error) error {
-	return fault.Unavailable("the host that holds this machine's agents did not answer; try again shortly").
-		WithCode(CodeNoAnswer).
-		WithCause(err)
+	unavailable := fault.Unavailable("the host that holds this machine's agents did not answer; try again shortly")
+	return unavailable.WithCode(CodeNoAnswer).WithCause(err)
 }
 
 // callLimit is beyond what any call takes, so that a host which has been suspended holds nothing up for good.
@@ -89,6 +88,7 @@ func (c *Client) post(ctx context.Context, path string, request any) (io.ReadClo
 	return resp.Body, nil
 }
 
+// refusal returns the fault in the body of a host's answer.
 func refusal(body io.Reader) error {
 	var problem protocol.Problem
 	if err := json.NewDecoder(body).Decode(&problem); err != nil {
@@ -130,7 +130,8 @@ func (c *Client) Open(hello protocol.Hello, limit time.Duration) (*Stream, proto
 
 // Next waits for news. It fails once the host is closing or gone.
 func (s *Stream) Next() (news protocol.News, err error) {
-	return news, s.news.Decode(&news)
+	err = s.news.Decode(&news)
+	return news, err
 }
 
 // Close leaves the host without a server.

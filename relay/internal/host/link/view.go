@@ -2,6 +2,7 @@ package link
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -40,7 +41,8 @@ func (c *Client) View(ctx context.Context, view protocol.View, socket net.Conn) 
 	if err != nil {
 		return nil, noAnswer(err)
 	}
-	defer context.AfterFunc(ctx, func() { line.Close() })()
+	stopWatching := context.AfterFunc(ctx, func() { line.Close() })
+	defer stopWatching()
 	v := &Viewer{line: line.(*net.UnixConn), socket: socket}
 	defer func() {
 		if err != nil {
@@ -72,6 +74,7 @@ func (c *Client) View(ctx context.Context, view protocol.View, socket net.Conn) 
 	return v, nil
 }
 
+// ask sends the request, and returns once the host is ready for the socket.
 func (v *Viewer) ask(ctx context.Context, view protocol.View) error {
 	req, err := newRequest(ctx, protocol.PathView, view)
 	if err != nil {
@@ -93,6 +96,7 @@ func (v *Viewer) ask(ctx context.Context, view protocol.View) error {
 	return nil
 }
 
+// handOver sends the socket's descriptor, and returns once the host has greeted the viewer.
 func (v *Viewer) handOver(socket syscall.Conn) error {
 	raw, err := socket.SyscallConn()
 	if err != nil {
@@ -102,13 +106,11 @@ func (v *Viewer) handOver(socket syscall.Conn) error {
 	err = raw.Control(func(fd uintptr) {
 		_, _, sendErr = v.line.WriteMsgUnix([]byte{0}, syscall.UnixRights(int(fd)), nil)
 	})
-	if err == nil {
-		err = sendErr
+	if err := cmp.Or(err, sendErr); err != nil {
+		return noAnswer(err)
 	}
-	if err == nil {
-		err = v.signals.Decode(&protocol.Signal{}) // that it has entered
-	}
-	if err != nil {
+	var entered protocol.Signal
+	if err := v.signals.Decode(&entered); err != nil {
 		return noAnswer(err)
 	}
 	return nil

@@ -53,7 +53,7 @@ func (d Dir) Take(self Identity) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	// First, so that whoever finds it locked can read it.
+	// The identity is written first, so that whoever finds the file locked can read it.
 	err = json.NewEncoder(lock).Encode(self)
 	if err == nil {
 		err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX)
@@ -72,16 +72,19 @@ func (d Dir) IsRunning() bool {
 		return false
 	}
 	defer lock.Close()
-	return errors.Is(syscall.Flock(int(lock.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+	err = syscall.Flock(int(lock.Fd()), syscall.LOCK_SH|syscall.LOCK_NB)
+	return errors.Is(err, syscall.EWOULDBLOCK)
 }
 
 // AwaitExit reports whether the host has ended within limit.
 func (d Dir) AwaitExit(limit time.Duration) bool {
 	const poll = 5 * time.Millisecond
-	for deadline := time.Now().Add(limit); d.IsRunning(); time.Sleep(poll) {
+	deadline := time.Now().Add(limit)
+	for d.IsRunning() {
 		if time.Now().After(deadline) {
 			return false
 		}
+		time.Sleep(poll)
 	}
 	return true
 }
@@ -94,7 +97,8 @@ func (d Dir) IsDeleted() bool {
 
 // Identity says which host has the folder.
 func (d Dir) Identity() (self Identity, err error) {
-	return self, d.Load(lockFile, &self)
+	err = d.Load(lockFile, &self)
+	return self, err
 }
 
 // Load reads an entry.

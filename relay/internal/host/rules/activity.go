@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -36,18 +35,21 @@ func (e Reported) apply(c *change) {
 		c.move(news.Conversation)
 	}
 
-	if news.Activity == "" || e.FromFiles && c.reports {
+	isOverruled := e.FromFiles && c.reports
+	if news.Activity == "" || isOverruled {
 		return
 	}
 	c.reports = !e.FromFiles && news.Activity != surface.Unknown
 	c.setActivity(c.beforeFirstTurn(news))
 }
 
+// choose sets the model and the mode, unless they are empty.
 func (c *change) choose(modelName, mode string) {
 	c.Run.Model = cmp.Or(modelName, c.Run.Model)
 	c.Run.PermissionMode = cmp.Or(mode, c.Run.PermissionMode)
 }
 
+// move puts the run on another conversation.
 func (c *change) move(to uuid.UUID) {
 	if c.Run.Conversation != uuid.Nil { // otherwise it is the id that the CLI chose at the start
 		c.Run.Moves++
@@ -57,6 +59,7 @@ func (c *change) move(to uuid.UUID) {
 	c.link = to
 }
 
+// setActivity takes a change of activity or of request, and counts the turn that it ends and the alert that it is due.
 func (c *change) setActivity(news surface.Report) {
 	if news.Activity == surface.Unknown {
 		news.Activity = ""
@@ -84,7 +87,7 @@ func (c *change) setActivity(news surface.Report) {
 	c.noteFailure(was, news)
 	switch {
 	case news.Activity == model.Waiting:
-		if c.isNewWait(was.Activity, was.WaitingFor, was.Request) {
+		if c.isNewWait(was) {
 			c.miss(model.Waiting)
 		}
 	case was.InTurn() && news.Outcome != "": // on attaching, a worker repeats how its last turn ended
@@ -95,15 +98,13 @@ func (c *change) setActivity(news surface.Report) {
 // noteFailure keeps a failure until the agent gets further. A turn that is given up at a limit keeps its cause, and a
 // dialog that has only been redrawn is no new failure.
 func (c *change) noteFailure(was protocol.Run, news surface.Report) {
-	isHeldUp := func(activity string, failure *model.TurnError) bool {
-		return activity == model.Waiting && failure != nil
+	if c.isLeaving && news.Outcome != model.Done { // giving up a wait may look like work
+		return
 	}
-	switch {
-	case c.isLeaving && news.Outcome != model.Done: // giving up a wait may look like work
-	case was.InTurn() && news.Outcome != "":
-		c.Run.Failure = news.Failure
-	case was.InTurn() && isHeldUp(was.Activity, was.Failure) && isHeldUp(news.Activity, news.Failure):
-	case c.Run.InTurn():
+	hasEndedTurn := was.InTurn() && news.Outcome != ""
+	wasHeldUp := was.InTurn() && was.Activity == model.Waiting && was.Failure != nil
+	isStillHeldUp := wasHeldUp && news.Activity == model.Waiting && news.Failure != nil
+	if hasEndedTurn || (c.Run.InTurn() && !isStillHeldUp) {
 		c.Run.Failure = news.Failure
 	}
 }
@@ -113,68 +114,14 @@ const attended = 5 * time.Second
 
 // isNewWait reports whether the run's wait deserves an alert, given what it did before. The next step of a dialog
 // that somebody is answering does not, nor a dialog that has only been redrawn.
-func (c *change) isNewWait(activity, waitingFor string, before *model.Request) bool {
-	if activity != model.Waiting || waitingFor != c.Run.WaitingFor {
+func (c *change) isNewWait(was protocol.Run) bool {
+	if was.Activity != model.Waiting || was.WaitingFor != c.Run.WaitingFor {
 		return true
 	}
-	now := c.Run.Request
+	before, now := was.Request, c.Run.Request
 	if before == nil || now == nil {
 		return false
 	}
 	asksSomethingElse := before.Title+before.Detail != now.Title+now.Detail
 	return asksSomethingElse && c.now.Sub(c.UsedAt) > attended
-}
-
-// FirstPrompt is the prompt that a run was started with, until its turn begins.
-type FirstPrompt struct {
-	// SaidIdle says that the agent's last word was that it is idle.
-	SaidIdle bool
-
-	limit   time.Duration
-	isTimed bool
-}
-
-// turnLimit bounds the wait for input to start a turn. A prompt is bound to, though hooks or a busy
-// machine may delay it. A key, a slash command or a shell command may start none.
-func turnLimit(text string) time.Duration {
-	text = strings.TrimSpace(text)
-	if len(text) < 2 || strings.ContainsAny(text[:1], "/!\x1b") {
-		return 2 * time.Second
-	}
-	return 15 * time.Second
-}
-
-// beforeFirstTurn returns news as the session is to take it. An agent says that it is idle just
-// before it takes its first prompt up, and nobody must take that for the end of the turn.
-func (c *change) beforeFirstTurn(news surface.Report) surface.Report {
-	if !c.Run.HasFirstPrompt {
-		return news
-	}
-	if news.Activity == model.Working || news.Outcome != "" || c.Run.InTurn() {
-		c.Run.HasFirstPrompt = false
-		return news
-	}
-	c.First.SaidIdle = news.Activity == model.Idle
-	if !c.First.SaidIdle {
-		return news
-	}
-	if !c.First.isTimed {
-		c.First.isTimed = true
-		c.do(Remind{c.First.limit, firstTurnOverdue{c.Run.ID}})
-	}
-	return surface.Report{Activity: surface.Unknown}
-}
-
-// firstTurnOverdue gives up on a first prompt that has started no turn.
-type firstTurnOverdue struct{ run uuid.UUID }
-
-func (e firstTurnOverdue) apply(c *change) {
-	if !c.isLive(e.run) {
-		return
-	}
-	c.First.isTimed = false
-	if c.Run.HasFirstPrompt && c.First.SaidIdle {
-		c.Run.HasFirstPrompt = false
-		c.setActivity(surface.Report{Activity: model.Idle})
-	}
 }

@@ -35,7 +35,7 @@ func (e Joined) apply(c *change) {
 		c.process = c.ending.Process()
 	}
 	if c.ending != nil {
-		c.do(SendEnding{e.Viewer, *c.ending})
+		c.do(SendEnding{Viewer: e.Viewer, Ending: *c.ending})
 	}
 }
 
@@ -82,6 +82,7 @@ func (e Typed) apply(c *change) {
 	}
 }
 
+// use counts input.
 func (c *change) use() {
 	c.UsedAt = c.now
 	c.Run.Uses++
@@ -96,6 +97,7 @@ func (c *change) edit(id ViewerID, edit func(*viewer)) {
 	}
 }
 
+// handOver makes a viewer the one that typed last.
 func (c *change) handOver(to ViewerID) {
 	c.handovers++
 	c.edit(to, func(v *viewer) { v.typed = c.handovers })
@@ -114,6 +116,7 @@ func (s State) Wish() (cols, rows int) {
 	return owner.cols, owner.rows
 }
 
+// fit gives the process the size that is wished for.
 func (c *change) fit() {
 	cols, rows := c.Wish()
 	fits := cols == c.Run.Cols && rows == c.Run.Rows

@@ -28,9 +28,8 @@ func (in *Inbox) Send(data []byte) error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if len(in.pending)+len(data) > in.limit {
-		return fault.Conflict("the process is not reading its input, and no more than %d MiB may wait for it; this input was not sent",
-			in.limit>>20).
-			WithCode("input_full")
+		return fault.Conflict("the process is not reading its input, and no more than %d MiB may wait for it; "+
+			"this input was not sent", in.limit>>20).WithCode("input_full")
 	}
 	in.sendLocked(data)
 	return nil
@@ -51,7 +50,8 @@ func (in *Inbox) sendLocked(data []byte) {
 	if err != nil {
 		return
 	}
-	// Writing at once spares a keystroke the hand-over to another goroutine. Unlike Write, Control does not wait for it.
+	// Writing at once spares a keystroke the hand-over to another goroutine.
+	// Unlike Write, Control does not wait for the child.
 	if len(in.pending) == 0 {
 		_ = raw.Control(func(fd uintptr) { // fails only once the child is gone
 			n, _ := syscall.Write(int(fd), data)
@@ -61,7 +61,7 @@ func (in *Inbox) sendLocked(data []byte) {
 	in.pending = append(in.pending, data...)
 	if len(in.pending) > 0 && !in.flushing {
 		in.flushing = true
-		go func() { _ = raw.Write(in.flush) }() // likewise
+		go func() { _ = raw.Write(in.flush) }() // this too fails only once the child is gone
 	}
 }
 

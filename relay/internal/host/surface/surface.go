@@ -62,10 +62,10 @@ type Spec struct {
 	Guard func(work func())
 }
 
-// Signal tells a Spec's Drawn, and never waits.
-func Signal(drawn chan<- struct{}) {
+// Signal wakes whoever reads a channel, such as a Spec's Drawn. It never waits.
+func Signal(wake chan<- struct{}) {
 	select {
-	case drawn <- struct{}{}:
+	case wake <- struct{}{}:
 	default:
 	}
 }
@@ -108,7 +108,7 @@ const (
 // InTurn reports whether an agent is working on a prompt, or waiting to go on with one.
 func InTurn(activity, waitingFor string) bool {
 	betweenTurns := slices.Contains([]string{ForTrust, ForStartup, ForPlan, ForDialog}, waitingFor)
-	return activity == model.Working || activity == model.Waiting && !betweenTurns
+	return activity == model.Working || (activity == model.Waiting && !betweenTurns)
 }
 
 // Process is a running child as its viewers see it. It is safe for concurrent

@@ -20,8 +20,8 @@ const (
 // evidence is all that is known about what an agent is doing.
 type evidence struct {
 	said    surface.Report // its last word, which is empty before the first
-	hint    string
-	started bool // it has been at its prompt
+	hint    string         // what it last said that it is blocked by
+	started bool           // it has been at its prompt
 	view    screen.View
 	text    string        // of the whole screen
 	unseen  time.Duration // since it last spoke or showed a dialog
@@ -31,28 +31,39 @@ type evidence struct {
 // itself idle at a dialog. The judgement is not final while a dialog is due that has not been drawn.
 func judge(e evidence) (report surface.Report, dialog *screen.Dialog, final bool) {
 	dialog = e.view.Dialog
-	switch activity := e.said.Activity; {
-	case activity == model.Working && dialog != nil && dialog.Interrupts:
+	switch e.said.Activity {
+	case surface.Unknown:
+		return e.said, nil, true
+
+	case model.Working:
+		if dialog == nil || !dialog.Interrupts {
+			return e.said, nil, true
+		}
 		report = surface.Report{Activity: model.Waiting, WaitingFor: surface.ForQuestion, Trouble: dialog.Trouble}
 		return report, dialog, true
-	case activity == model.Working, activity == surface.Unknown:
-		return e.said, nil, true
-	case activity == model.Waiting && dialog != nil:
-		return e.said, dialog, true
-	case activity == model.Waiting && (e.unseen < drawLimit || e.view.Prompt != nil && e.unseen < heldLimit):
-		return e.said, nil, false
-	case activity == model.Waiting:
-		return e.said, unknownDialog(e), true
-	case dialog != nil:
-		report = surface.Report{
-			Activity:   model.Waiting,
-			WaitingFor: causeOf(dialog, e.started),
-			Outcome:    e.said.Outcome,
-			Trouble:    e.said.Trouble,
+
+	case model.Waiting:
+		if dialog != nil {
+			return e.said, dialog, true
 		}
-		return report, dialog, true
+		mayBeHeldBack := e.view.Prompt != nil && e.unseen < heldLimit
+		if e.unseen < drawLimit || mayBeHeldBack {
+			return e.said, nil, false
+		}
+		return e.said, unknownDialog(e), true
 	}
-	return e.said, nil, true
+
+	// The agent is idle, or has said nothing yet.
+	if dialog == nil {
+		return e.said, nil, true
+	}
+	report = surface.Report{
+		Activity:   model.Waiting,
+		WaitingFor: causeOf(dialog, e.started),
+		Outcome:    e.said.Outcome,
+		Trouble:    e.said.Trouble,
+	}
+	return report, dialog, true
 }
 
 // causeOf names a dialog that the agent does not report.

@@ -26,8 +26,8 @@ type answer struct {
 	lastKey time.Time
 }
 
-var errDialogChanged = fault.Conflict("the dialog changed while it was being answered, so nothing was confirmed; read it again").
-	WithCode(codeNotConfirmed)
+var errDialogChanged = fault.Conflict("the dialog changed while it was being answered, so nothing was confirmed; " +
+	"read it again").WithCode(codeNotConfirmed)
 
 func (t *terminal) Answer(ctx context.Context, a model.Answer) error {
 	return t.act(ctx, func(ctx context.Context) error { return t.answer(ctx, a) })
@@ -56,22 +56,20 @@ func (t *terminal) answer(ctx context.Context, given model.Answer) error {
 		t.lookNow()
 		return err
 	}
-	// From here on, a caller that hangs up must not leave the dialog half answered.
-	deadline, _ := ctx.Deadline()
-	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
+	ctx, cancel := keepingDeadline(ctx) // a caller that hangs up must not leave the dialog half answered
 	defer cancel()
 
 	steps := a.choice.Steps
 	if a.text != "" {
 		steps = a.choice.TextSteps
 	}
-	says := steps[len(steps)-1].Action == screen.Say
-	if says {
+	endsAtPrompt := steps[len(steps)-1].Action == screen.Say
+	if endsAtPrompt {
 		steps = steps[:len(steps)-1]
 	}
 	err = t.walk(ctx, a, steps)
 	t.closeRequest(ctx, a, err == nil)
-	if err != nil || !says {
+	if err != nil || !endsAtPrompt {
 		return err
 	}
 	return t.sayWhy(ctx, a.text)
@@ -79,25 +77,20 @@ func (t *terminal) answer(ctx context.Context, given model.Answer) error {
 
 // claimDialog checks an answer against the open request and against the screen, and closes the request to others.
 func (t *terminal) claimDialog(ctx context.Context, given model.Answer) (a *answer, err error) {
-	w := &t.watch
-	// Also before any wait, so that a late answer is refused at once.
-	check := func() (option model.Option, err error) {
-		if w.signature == "" || w.ended {
-			return option, model.ErrAlreadyAnswered
-		}
-		return w.told.Request.Choose(given)
-	}
+	// This comes before any wait, so that a late answer is refused at once.
 	t.mu.Lock()
-	_, err = check()
+	_, err = t.chooseLocked(given)
 	t.mu.Unlock()
 	if err != nil {
 		return nil, err
 	}
 
+	w := &t.watch
 	t.awaitListening(ctx)
 	t.await(ctx, stepLimit, func(v screen.View) bool {
 		var option model.Option
-		if option, err = check(); err != nil {
+		option, err = t.chooseLocked(given)
+		if err != nil {
 			return true
 		}
 		dialog := t.dialogLocked(v)
@@ -116,7 +109,8 @@ func (t *terminal) claimDialog(ctx context.Context, given model.Answer) (a *answ
 		a, err = newAnswer(dialog, option, given)
 		if err == nil {
 			a.turns, a.lastKey = w.turns, w.lastKey
-			w.signature, w.answering = "", true
+			w.signature = ""
+			w.answering = true
 		}
 		return true
 	})
@@ -124,6 +118,15 @@ func (t *terminal) claimDialog(ctx context.Context, given model.Answer) (a *answ
 		err = model.ErrAlreadyAnswered
 	}
 	return a, err
+}
+
+// chooseLocked returns the option of the open request that an answer means.
+func (t *terminal) chooseLocked(given model.Answer) (model.Option, error) {
+	w := &t.watch
+	if w.signature == "" || w.ended {
+		return model.Option{}, model.ErrAlreadyAnswered
+	}
+	return w.told.Request.Choose(given)
 }
 
 func newAnswer(dialog *screen.Dialog, option model.Option, given model.Answer) (*answer, error) {
@@ -138,8 +141,8 @@ func newAnswer(dialog *screen.Dialog, option model.Option, given model.Answer) (
 	case a.text == "" && a.choice.Steps == nil:
 		return nil, model.ErrNeedsText(option)
 	case a.text != "" && dialog.Field != nil && *dialog.Field != "":
-		return nil, fault.Conflict("the dialog's field already holds some text, so nothing was pressed").
-			WithCode(codeDraft)
+		refused := fault.Conflict("the dialog's field already holds some text, so nothing was pressed")
+		return nil, refused.WithCode(codeDraft)
 	}
 	return a, nil
 }
@@ -152,23 +155,17 @@ func (t *terminal) walk(ctx context.Context, a *answer, steps []screen.Step) err
 		switch step.Action {
 		case screen.Focus:
 			err = t.focus(ctx, a, step.Row)
-			// A list that scrolls may have put another option there.
-			if now, _ := a.dialog.Choice(a.choice.ID); err == nil && !isLast && !sameLabel(now.Label, a.choice.Label) {
+			if err == nil && !isLast && !a.isStillOffered() {
 				err = errDialogChanged
 			}
 		case screen.Scroll:
 			err = t.focus(ctx, a, step.Row)
 		case screen.Fill:
 			err = t.fill(ctx, a)
-		case screen.Press, screen.Order:
-			before, keys := a.dialog, step.Key
-			if before.IsWary {
-				time.Sleep(pasteGuard)
-			}
-			if step.Action == screen.Order {
-				keys = paste(step.Key + a.text)
-			}
-			err = t.step(ctx, a, keys, isLast, func(d *screen.Dialog) bool { return !d.LooksLike(before) })
+		case screen.Press:
+			err = t.press(ctx, a, step.Key, isLast)
+		case screen.Order:
+			err = t.press(ctx, a, paste(step.Key+a.text), isLast)
 		}
 		if err != nil {
 			return err
@@ -177,11 +174,24 @@ func (t *terminal) walk(ctx context.Context, a *answer, steps []screen.Step) err
 	return nil
 }
 
-// sameLabel allows for a label that was cut off.
-func sameLabel(a, b string) bool {
-	return a != "" && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a))
+// isStillOffered reports whether the choice has the label that it had. A list that scrolls may have put another option
+// in its place. Either label may be cut off.
+func (a *answer) isStillOffered() bool {
+	now, _ := a.dialog.Choice(a.choice.ID)
+	was := a.choice
+	return now.Label != "" && (strings.HasPrefix(now.Label, was.Label) || strings.HasPrefix(was.Label, now.Label))
 }
 
+// press sends keys that must change the dialog.
+func (t *terminal) press(ctx context.Context, a *answer, keys string, mayClose bool) error {
+	before := a.dialog
+	if before.IsWary {
+		time.Sleep(pasteGuard)
+	}
+	return t.step(ctx, a, keys, mayClose, func(d *screen.Dialog) bool { return !d.LooksLike(before) })
+}
+
+// focus moves the highlight to a row. It gives up if the highlight comes back to where it has been.
 func (t *terminal) focus(ctx context.Context, a *answer, row int) error {
 	var visited []int
 	for a.dialog.Focus != row {
@@ -194,13 +204,15 @@ func (t *terminal) focus(ctx context.Context, a *answer, row int) error {
 		if from > row {
 			key = screen.Up
 		}
-		if err := t.step(ctx, a, key, false, func(d *screen.Dialog) bool { return d.Focus != from }); err != nil {
+		hasMoved := func(d *screen.Dialog) bool { return d.Focus != from }
+		if err := t.step(ctx, a, key, false, hasMoved); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// fill pastes the answer's text into the dialog's field, which must be empty.
 func (t *terminal) fill(ctx context.Context, a *answer) error {
 	if field := a.dialog.Field; field == nil || *field != "" {
 		return errDialogChanged
@@ -219,12 +231,12 @@ func (t *terminal) step(
 	done func(*screen.Dialog) bool,
 ) error {
 	w := &t.watch
-	same := func(v screen.View) bool {
+	isSameDialog := func(v screen.View) bool {
 		return v.Prompt == nil && w.turns == a.turns && t.dialogLocked(v).Subject() == a.subject
 	}
 	var err error = errDialogChanged
 	t.await(ctx, stepLimit, func(v screen.View) bool {
-		if same(v) && w.lastKey.Equal(a.lastKey) {
+		if isSameDialog(v) && w.lastKey.Equal(a.lastKey) {
 			err = t.inbox.Send([]byte(keys))
 		}
 		return true
@@ -235,7 +247,8 @@ func (t *terminal) step(
 
 	closed := false
 	reacted := t.await(ctx, stepLimit, func(v screen.View) bool {
-		if closed = !same(v); closed {
+		closed = !isSameDialog(v)
+		if closed {
 			return true
 		}
 		a.dialog = t.dialogLocked(v)
@@ -264,10 +277,13 @@ func (t *terminal) closeRequest(ctx context.Context, a *answer, taken bool) {
 	w := &t.watch
 	if taken {
 		t.await(ctx, drawLimit, func(v screen.View) bool {
-			moved := w.turns > a.turns || w.said.Activity != model.Waiting || v.Dialog != nil
+			if w.turns > a.turns {
+				return true
+			}
+			hasMovedOn := w.said.Activity != model.Waiting || v.Dialog != nil
 			// An answer between turns may begin one, as that to a plan does.
-			mayBegin := w.told.WaitingFor == surface.ForPlan && a.choice.Kind != model.Deny && w.turns == a.turns
-			return moved && !mayBegin && (w.turns > a.turns || time.Since(t.lastOutput) > lookAfter)
+			mayBeginTurn := w.told.WaitingFor == surface.ForPlan && a.choice.Kind != model.Deny
+			return hasMovedOn && !mayBeginTurn && time.Since(t.lastOutput) > lookAfter
 		})
 	}
 	t.mu.Lock()
@@ -280,11 +296,12 @@ func (t *terminal) closeRequest(ctx context.Context, a *answer, taken bool) {
 func (t *terminal) sayWhy(ctx context.Context, reason string) error {
 	t.await(ctx, stepLimit, func(v screen.View) bool { return v.Prompt != nil && t.watch.said.Activity == model.Idle })
 	if screen.Command(reason) != "" {
-		reason = " " + reason
+		reason = " " + reason // so that it stays text
 	}
 	if err := t.deliver(ctx, reason); err != nil {
-		return fault.Conflict("the request was denied, but the reason was not delivered: %s", fault.From(err).Message).
-			WithCode(codeNotConfirmed)
+		why := fault.From(err).Message
+		refused := fault.Conflict("the request was denied, but the reason was not delivered: %s", why)
+		return refused.WithCode(codeNotConfirmed)
 	}
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"commander/relay/internal/agent/screen"
-	"commander/relay/internal/host/surface"
 	"commander/shared/fault"
 	"commander/shared/model"
 )
@@ -58,15 +57,13 @@ func (t *terminal) deliver(ctx context.Context, text string) error {
 	}
 	defer release()
 
-	// From here on, a caller that hangs up must not leave its text in the prompt.
-	deadline, _ := ctx.Deadline()
-	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
+	ctx, cancel := keepingDeadline(ctx) // a caller that hangs up must not leave its text in the prompt
 	defer cancel()
 	d, err := t.prepare(prompt, text)
-	if err == nil {
-		err = t.pasteAndSubmit(ctx, d)
-	}
 	if err != nil {
+		return err
+	}
+	if err := t.pasteAndSubmit(ctx, d); err != nil {
 		return err
 	}
 	release()
@@ -76,6 +73,7 @@ func (t *terminal) deliver(ctx context.Context, text string) error {
 	return t.confirmPrompt(ctx, d)
 }
 
+// prepare refuses a text that the prompt cannot take, and adds the spaces that keep any other as it was meant.
 func (t *terminal) prepare(prompt *screen.Prompt, text string) (*delivery, error) {
 	draft := prompt.Draft
 	t.mu.Lock()
@@ -99,7 +97,8 @@ func (t *terminal) prepare(prompt *screen.Prompt, text string) (*delivery, error
 		d.text = screen.Opened(d.text)
 	}
 	// A wary agent offers completions for a command's arguments too.
-	if screen.EndsOpen(draft+text) || prompt.IsWary && d.command != "" {
+	completesArguments := prompt.IsWary && d.command != ""
+	if screen.EndsOpen(draft+text) || completesArguments {
 		d.text += " "
 	}
 	return d, nil
@@ -115,7 +114,7 @@ func (t *terminal) pasteAndSubmit(ctx context.Context, d *delivery) error {
 	}
 	var err error
 	var dialog *screen.Dialog
-	var unknown bool
+	var isUnknownCommand bool
 	t.await(ctx, echoLimit, func(v screen.View) bool {
 		if v.Prompt == nil {
 			dialog = v.Dialog
@@ -124,32 +123,14 @@ func (t *terminal) pasteAndSubmit(ctx context.Context, d *delivery) error {
 		if !d.isShownBy(v.Prompt.Draft) {
 			return false
 		}
-		if d.shown = cmp.Or(d.shown, time.Now()); v.Prompt.IsWary && time.Since(d.shown) < d.guard() {
+		d.shown = cmp.Or(d.shown, time.Now())
+		if d.isTooEarly(v.Prompt, time.Since(t.lastOutput)) {
 			return false
 		}
-		if strings.TrimSpace(d.before+d.text) == d.command {
-			if time.Since(t.lastOutput) < lookAfter && time.Since(d.pasted) < keyLimit ||
-				time.Since(d.pasted) < keyQuiet {
-				return false // the list of completions may still come
-			}
-			// Enter would run whichever command begins so.
-			if unknown = len(v.Prompt.Completions) > 0 && !slices.Contains(v.Prompt.Completions, d.command); unknown {
-				return true
-			}
+		isUnknownCommand = d.isUnknownCommand(v.Prompt)
+		if !isUnknownCommand {
+			err = t.submitLocked(d, v)
 		}
-		w := &t.watch
-		d.turns, d.wasIdle = w.turns, w.said.Activity == model.Idle
-		d.key = d.submitKey(v.Prompt, time.Since(d.pasted))
-		d.receipts, d.isWary = v.Receipts, v.Prompt.IsWary
-		if v.Prompt.Order != "" {
-			d.key, d.isOrdered = paste(v.Prompt.Order), true
-		}
-		d.rejected = t.rejectsLocked(d)
-		w.composed, w.leftover, w.submitted = false, "", d.command == ""
-		if !d.wasIdle && d.command == "" {
-			t.noteQueuedLocked(d.before + d.text)
-		}
-		d.pressed, err = time.Now(), t.inbox.Send([]byte(d.key))
 		return true
 	})
 	if d.key != "" {
@@ -160,13 +141,63 @@ func (t *terminal) pasteAndSubmit(ctx context.Context, d *delivery) error {
 	switch {
 	case t.hasEnded():
 		return model.ErrNotLive
-	case unknown:
+	case isUnknownCommand:
 		return errNoCommand(d.command)
 	case dialog != nil:
 		return errOvertaken(dialog)
 	}
-	return fault.Conflict("the prompt did not show the text whole and alone, so it was not submitted; look at the screen").
-		WithCode(codeNotConfirmed)
+	return fault.Conflict("the prompt did not show the text whole and alone, so it was not submitted; " +
+		"look at the screen").WithCode(codeNotConfirmed)
+}
+
+// submitLocked presses the key that submits the text, and notes how things stood at that moment.
+func (t *terminal) submitLocked(d *delivery, v screen.View) error {
+	w := &t.watch
+	d.turns = w.turns
+	d.wasIdle = w.said.Activity == model.Idle
+	d.receipts = v.Receipts
+	d.isWary = v.Prompt.IsWary
+	d.rejected = t.rejectsLocked(d)
+	d.key = d.submitKey(v.Prompt, time.Since(d.pasted))
+	if v.Prompt.Order != "" {
+		d.key = paste(v.Prompt.Order)
+		d.isOrdered = true
+	}
+
+	w.composed = false
+	w.leftover = ""
+	w.submitted = d.command == ""
+	if w.submitted && !d.wasIdle {
+		t.noteQueuedLocked(d.whole())
+	}
+	d.pressed = time.Now()
+	return t.inbox.Send([]byte(d.key))
+}
+
+// whole returns all that the prompt is to hold.
+func (d *delivery) whole() string { return d.before + d.text }
+
+// isBareCommand reports whether the text is a command without arguments.
+func (d *delivery) isBareCommand() bool { return strings.TrimSpace(d.whole()) == d.command }
+
+// isTooEarly reports whether the key must wait, although the prompt shows the text. The screen has not changed for
+// the time still.
+func (d *delivery) isTooEarly(prompt *screen.Prompt, still time.Duration) bool {
+	if prompt.IsWary && time.Since(d.shown) < d.guard() {
+		return true
+	}
+	if !d.isBareCommand() {
+		return false
+	}
+	// The list of completions may still come.
+	sincePaste := time.Since(d.pasted)
+	isDrawing := still < lookAfter && sincePaste < keyLimit
+	return isDrawing || sincePaste < keyQuiet
+}
+
+// isUnknownCommand reports whether the prompt offers only other commands, of which Enter would run the first.
+func (d *delivery) isUnknownCommand(prompt *screen.Prompt) bool {
+	return d.isBareCommand() && len(prompt.Completions) > 0 && !slices.Contains(prompt.Completions, d.command)
 }
 
 // guard is how long a wary agent is given to be ready for Enter. It may still offer an earlier command's completions.
@@ -183,134 +214,18 @@ func (d *delivery) isShownBy(draft string) bool {
 		return draft != ""
 	}
 	// After a command, the prompt may hint at its arguments.
-	isHinted := d.command != "" && strings.HasPrefix(draft, d.before+d.text)
+	isHinted := d.command != "" && strings.HasPrefix(draft, d.whole())
 	return isHinted || screen.Continues(d.before, draft, d.text)
 }
 
 // submitKey avoids Enter where a dialog could open just before it.
 func (d *delivery) submitKey(prompt *screen.Prompt, sincePaste time.Duration) string {
-	mayOpen := prompt.Exposed || !d.wasIdle && (sincePaste > heldBack || d.text == "" || prompt.IsWary)
+	holdsDialogsBack := d.text != "" && sincePaste <= heldBack && !prompt.IsWary
+	mayOpen := prompt.Exposed || (!d.wasIdle && !holdsDialogsBack)
 	if mayOpen && d.command == "" {
 		return cmp.Or(prompt.QueueKey, screen.Enter)
 	}
 	return screen.Enter
-}
-
-// isOvertaken reports whether a wary agent has opened a dialog before its queue key came, which that has then ignored.
-func (d *delivery) isOvertaken(v screen.View, said string) bool {
-	return d.isWary && d.key != screen.Enter && !d.emptied && v.Dialog != nil && said == model.Waiting &&
-		v.Receipts == d.receipts
-}
-
-// isPassedOver reports whether a wary agent, now between turns, has left the text in its prompt in spite of the key.
-func (d *delivery) isPassedOver(v screen.View, said string) bool {
-	isBetweenTurns := v.Prompt != nil && !v.Prompt.Exposed && said != model.Working && said != model.Waiting
-	return isBetweenTurns && v.Prompt.IsWary && !d.emptied && d.isShownBy(v.Prompt.Draft) &&
-		time.Since(d.pressed) > keyLimit
-}
-
-// taken reports whether the agent has a prompt that was submitted.
-func (d *delivery) taken(v screen.View, said string, turns int) bool {
-	if v.Prompt != nil && v.Prompt.Draft == "" {
-		d.emptied = true
-	}
-	// A dialog waits while there is a draft, unless the queue key was needed.
-	covered := v.Prompt == nil && (v.Dialog != nil && d.key == screen.Enter || v.Receipts > d.receipts)
-	began := turns > d.turns
-	switch {
-	case d.isOrdered:
-		return v.Receipts > d.receipts && (began || said != model.Idle)
-	case d.wasIdle: // a quick turn may be reported only once it is blocked
-		return (began || said == model.Waiting) && (d.emptied || v.Prompt == nil)
-	case said == model.Idle && !began: // its turn ended meanwhile, so this one is about to begin
-		return false
-	}
-	return d.emptied || covered
-}
-
-// answered reports whether the screen shows a whole turn that has come since the prompt was submitted.
-// Without a mark at its end, only a long stillness tells it from one that is about to open a dialog.
-func (d *delivery) answered(v screen.View, still time.Duration) bool {
-	if !d.emptied || v.Prompt == nil || !v.Prompt.Exchange.Follows(d.exchange, d.before+d.text) {
-		return false
-	}
-	return v.Prompt.Exchange.Ended && still > keyQuiet || still > 2*drawLimit
-}
-
-func (t *terminal) confirmPrompt(ctx context.Context, d *delivery) error {
-	var overtaker *screen.Dialog
-	taken := t.await(ctx, model.InputLimit, func(v screen.View) bool {
-		w := &t.watch
-		if d.isOvertaken(v, w.said.Activity) {
-			overtaker = v.Dialog
-			return true
-		}
-		if d.taken(v, w.said.Activity, w.turns) {
-			return true
-		}
-		if d.isPassedOver(v, w.said.Activity) {
-			d.key, d.pressed = screen.Enter, time.Now()
-			_ = t.inbox.Send([]byte(d.key)) // if that fails, the text is not confirmed
-		}
-		if !d.answered(v, time.Since(t.lastOutput)) {
-			return false
-		}
-		// The turn was over before the agent got round to reporting it.
-		t.tellLocked(surface.Report{Activity: model.Working})
-		t.tellLocked(surface.Report{Activity: model.Idle, Outcome: model.Done})
-		return true
-	})
-	t.mu.Lock()
-	t.watch.submitted = false
-	t.mu.Unlock()
-	if overtaker != nil {
-		t.takeBack(ctx, d)
-		return errOvertaken(overtaker)
-	}
-	if taken {
-		t.lookNow()
-		return nil
-	}
-	if !d.emptied {
-		t.takeBack(ctx, d)
-	}
-	if t.hasEnded() {
-		return fault.Conflict("the process ended before it confirmed the text").WithCode(codeNotConfirmed)
-	}
-	return fault.Conflict("the agent did not confirm that it has the text; look at its screen before you send it again").
-		WithCode(codeNotConfirmed)
-}
-
-// confirmCommand accepts anything that follows a command, other than the CLI's refusal of it.
-func (t *terminal) confirmCommand(ctx context.Context, d *delivery) error {
-	limit := echoLimit
-	if d.rejected {
-		limit = commandLimit
-	}
-	var left bool
-	t.await(ctx, limit, func(v screen.View) bool {
-		left = v.Prompt == nil || !d.isShownBy(v.Prompt.Draft) && (!v.Prompt.IsWary || v.Prompt.Draft == "")
-		return left || !d.rejected && t.rejectsLocked(d)
-	})
-	if left {
-		t.await(ctx, commandLimit, func(v screen.View) bool {
-			return v.Dialog != nil || t.watch.turns > d.turns && time.Since(t.watch.saidAt) > keyQuiet
-		})
-	}
-	defer t.lookNow()
-
-	t.mu.Lock()
-	view, _ := t.viewLocked()
-	rejected := view.Dialog == nil && t.rejectsLocked(d)
-	t.mu.Unlock()
-	if !rejected && (left || t.hasEnded()) {
-		return nil
-	}
-	t.takeBack(ctx, d)
-	if rejected {
-		return errNoCommand(d.command)
-	}
-	return fault.Conflict("the agent did not take the command; look at its screen").WithCode(codeNotConfirmed)
 }
 
 func errOvertaken(by *screen.Dialog) error {
@@ -321,9 +236,4 @@ func errOvertaken(by *screen.Dialog) error {
 func errNoCommand(command string) error {
 	return fault.Conflict("the agent has no command %s, or not at the moment; to send it as text, begin with a space",
 		command).WithCode(codeNotConfirmed)
-}
-
-func (t *terminal) rejectsLocked(d *delivery) bool {
-	reader := t.watch.reader
-	return reader != nil && strings.HasPrefix(d.command, "/") && reader.Rejects(t.screen.Picture(), d.command)
 }

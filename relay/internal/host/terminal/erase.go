@@ -16,14 +16,15 @@ const (
 	eraseLimit = 3 * time.Second
 )
 
-// takeBack removes the text of a failed delivery, now or once the prompt shows it, so that nobody submits it by mistake.
+// takeBack removes the text of a failed delivery, so that nobody submits it by mistake. If the prompt does not show
+// the text yet, that happens once it does.
 func (t *terminal) takeBack(ctx context.Context, d *delivery) {
 	t.mu.Lock()
 	w := &t.watch
 	if d.before == "" {
 		w.leftover = d.text
 	}
-	w.queued = slices.DeleteFunc(w.queued, func(text string) bool { return text == d.before+d.text })
+	w.queued = slices.DeleteFunc(w.queued, func(text string) bool { return text == d.whole() })
 	t.mu.Unlock()
 	_ = t.eraseLeftover(ctx) // it is tried again when the prompt shows the text
 }
@@ -54,7 +55,8 @@ func (t *terminal) eraseLeftover(ctx context.Context) error {
 	}
 	w.leftover = ""
 	if !w.holding {
-		defer t.holdKeysLocked()()
+		release := t.holdKeysLocked()
+		defer release()
 	}
 	t.mu.Unlock()
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"commander/relay/internal/agent/screen"
@@ -98,6 +97,12 @@ func (t *terminal) act(ctx context.Context, action func(context.Context) error) 
 	return action(ctx)
 }
 
+// keepingDeadline returns a context that ends at the deadline which act has given ctx, and no sooner.
+func keepingDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	deadline, _ := ctx.Deadline()
+	return context.WithDeadline(context.WithoutCancel(ctx), deadline)
+}
+
 func (t *terminal) Input(ctx context.Context, text string, submit bool) error {
 	t.mu.Lock()
 	t.dismissGuestLocked()
@@ -188,7 +193,7 @@ func (t *terminal) compose(ctx context.Context, text string) error {
 	}
 
 	t.mu.Lock()
-	own := before != nil && (before.Draft == "" || t.watch.composed)
+	isOwnDraft := before != nil && (before.Draft == "" || t.watch.composed)
 	if before != nil && before.Draft == "" && !isKey {
 		text = screen.Opened(text)
 	}
@@ -196,13 +201,13 @@ func (t *terminal) compose(ctx context.Context, text string) error {
 	t.noteKeysLocked(keys)
 	noted := t.watch.lastKey
 	t.mu.Unlock()
-	if err := t.inbox.Send([]byte(keys)); err != nil || !own {
+	if err := t.inbox.Send([]byte(keys)); err != nil || !isOwnDraft {
 		return err
 	}
 
-	isBlank := strings.TrimFunc(text, unicode.IsSpace) == ""
+	isBlank := strings.TrimSpace(text) == ""
 	t.await(ctx, keyLimit, func(v screen.View) bool {
-		return isBlank || v.Prompt != nil && screen.Continues(before.Draft, v.Prompt.Draft, text)
+		return isBlank || (v.Prompt != nil && screen.Continues(before.Draft, v.Prompt.Draft, text))
 	})
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -14,10 +14,8 @@ import (
 func openPTY() (master, child *os.File, err error) {
 	master, child, err = pty.Open()
 	if err != nil {
-		return nil, nil, fault.Unavailable(
-			"this node cannot open a terminal (%v); check /dev/ptmx and its limits on terminals and open files",
-			err,
-		)
+		return nil, nil, fault.Unavailable("this node cannot open a terminal (%v); "+
+			"check /dev/ptmx and its limits on terminals and open files", err)
 	}
 	return master, child, nil
 }
@@ -36,29 +34,34 @@ func startOnPTY(cmd *exec.Cmd, cols, rows int) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = unix.SetNonblock(fd, true)
-	master := os.NewFile(uintptr(fd), "pty")
-	if err == nil {
-		setSize(master, cols, rows)
-		useUTF8(child)
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = child, child, child
-		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-		err = cmd.Start()
+	if err := unix.SetNonblock(fd, true); err != nil {
+		unix.Close(fd)
+		return nil, err
 	}
-	if err != nil {
+	master := os.NewFile(uintptr(fd), "pty")
+
+	setSize(master, cols, rows)
+	useUTF8(child)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = child, child, child
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	if err := cmd.Start(); err != nil {
 		master.Close()
 		return nil, err
 	}
 	return master, nil
 }
 
-// setSize avoids File.Fd, which would make the master blocking again. It fails only on a closed PTY.
-func setSize(master *os.File, cols, rows int) {
+// control calls do with the master's descriptor, unless the PTY has been closed. File.Fd would make the master
+// blocking again.
+func control(master *os.File, do func(fd int)) {
 	if raw, err := master.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) {
-			_ = unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)})
-		})
+		_ = raw.Control(func(fd uintptr) { do(int(fd)) })
 	}
+}
+
+func setSize(master *os.File, cols, rows int) {
+	size := unix.Winsize{Col: uint16(cols), Row: uint16(rows)}
+	control(master, func(fd int) { _ = unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &size) }) // any size will do
 }
 
 // useUTF8 makes Backspace erase a whole character in a program that reads lines.
@@ -71,11 +74,7 @@ func useUTF8(child *os.File) {
 
 // foregroundGroup returns the process group that has the terminal, or 0 if there is none.
 func foregroundGroup(master *os.File) (group int) {
-	if raw, err := master.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) {
-			group, _ = unix.IoctlGetInt(int(fd), unix.TIOCGPGRP)
-		})
-	}
+	control(master, func(fd int) { group, _ = unix.IoctlGetInt(fd, unix.TIOCGPGRP) })
 	return max(group, 0)
 }
 

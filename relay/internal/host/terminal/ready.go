@@ -21,7 +21,8 @@ const (
 const (
 	// startLimit is how long input waits for an agent that is starting.
 	startLimit = 15 * time.Second
-	// A CLI draws a prompt before it listens at it. One too old to report counts as started at this age, if it is still.
+	// A CLI draws a prompt before it listens at it. One that is too old to report counts as started once it has
+	// run for silentAge, and drawn nothing for silentStill.
 	silentAge, silentStill = 8 * time.Second, 3 * time.Second
 	// slowestStart is the age from which a screen that is not understood is no longer put down to a slow start.
 	slowestStart = time.Minute
@@ -103,7 +104,8 @@ func (t *terminal) awaitListening(ctx context.Context) {
 // keysSettledLocked reports whether the screen shows the effect of every key so far.
 func (t *terminal) keysSettledLocked() bool {
 	since := time.Since(t.watch.lastKey)
-	return since > keyLimit || since > keyQuiet && t.lastOutput.After(t.watch.lastKey)
+	hasDrawnSince := t.lastOutput.After(t.watch.lastKey)
+	return since > keyLimit || (since > keyQuiet && hasDrawnSince)
 }
 
 // claimPrompt waits for a prompt that may be pasted into, and returns it with the viewers' keys held back.

@@ -23,6 +23,7 @@ var (
 )
 
 func TestTheScreenOverrulesAnAgentThatCallsItselfIdle(t *testing.T) {
+	heldBack := evidence{said: blocked, view: emptyPrompt, unseen: 2 * time.Second}
 	for name, c := range map[string]struct {
 		evidence
 		activity, waitingFor string
@@ -36,7 +37,7 @@ func TestTheScreenOverrulesAnAgentThatCallsItselfIdle(t *testing.T) {
 		"working behind a menu": {evidence{said: working, started: true, view: menu}, "working", "", false, true},
 		"blocked":               {evidence{said: blocked, view: menu}, "waiting", "permission", true, true},
 		"about to draw":         {evidence{said: blocked, view: emptyPrompt}, "waiting", "permission", false, false},
-		"holding it back":       {evidence{said: blocked, view: emptyPrompt, unseen: 2 * time.Second}, "waiting", "permission", false, false},
+		"holding it back":       {heldBack, "waiting", "permission", false, false},
 		"blocked, not read":     {evidence{said: blocked, unseen: time.Minute}, "waiting", "permission", true, true},
 	} {
 		report, dialog, final := judge(c.evidence)

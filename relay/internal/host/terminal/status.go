@@ -26,59 +26,78 @@ type statusReader struct {
 // working, but a dev server would then keep it from ever being done.
 var onlyShells = regexp.MustCompile(`^\d+ shells? still running$`)
 
+// read returns what a report says of the program's activity. That is empty if it says nothing.
 func (s *statusReader) read(payload string) surface.Report {
 	fields := map[string]string{}
 	for field := range strings.SplitSeq(payload, ":") {
 		name, value, _ := strings.Cut(field, "=")
 		fields[name] = value
 	}
-	message, _ := base64.StdEncoding.DecodeString(fields["msg"])
-	state, id := fields["state"], fields["id"]
-
+	state, id, kind := fields["state"], fields["id"], fields["kind"]
+	message := fromBase64(fields["msg"])
 	s.app = cmp.Or(fields["app"], s.app)
-	if view, _ := base64.StdEncoding.DecodeString(fields["view"]); len(view) > 0 {
-		s.view = string(view)
+	s.view = cmp.Or(fromBase64(fields["view"]), s.view)
+
+	if id != "" {
+		return s.readPart(id, state, kind, message)
+	}
+	if state == "blocked" && kind == "auth" && s.isRefusal(message) {
+		state = "error"
+	}
+	if state == "working" && onlyShells.MatchString(message) {
+		state = "done"
 	}
 
-	var r surface.Report
+	var report surface.Report
+	switch state {
+	case "blocked":
+		s.own = s.block("", kind, message)
+		return s.own
+	case "clear":
+		report = surface.Report{Activity: surface.Unknown}
+	case "done":
+		report = surface.Report{Activity: model.Idle, Outcome: model.Done}
+	case "error":
+		report = surface.Report{Activity: model.Idle, Outcome: model.Failed, Trouble: message}
+	case model.Working, model.Idle:
+		report = surface.Report{Activity: state}
+	default:
+		return surface.Report{}
+	}
+	s.own = report
+	s.started = true
+	s.blocker, s.hint = "", ""
+	return report
+}
+
+// readPart takes a report about one part of the program. Only the start and the end of a wait for the user count.
+func (s *statusReader) readPart(id, state, kind, message string) surface.Report {
 	switch {
-	case state == "blocked" && id == "" && fields["kind"] == "auth" && s.isRefusal(string(message)):
-		state = "error"
-		r = surface.Report{Activity: model.Idle, Outcome: model.Failed, Trouble: string(message)}
 	case state == "blocked":
-		s.hint = string(message)
-		r = surface.Report{Activity: model.Waiting, WaitingFor: s.cause(id, fields["kind"], string(message))}
-	case id != "" && id == s.blocker:
+		return s.block(id, kind, message)
+	case id == s.blocker:
 		s.blocker, s.hint = "", ""
 		return surface.Report{Activity: cmp.Or(s.own.Activity, surface.Unknown), WaitingFor: s.own.WaitingFor}
-	case id != "":
-		return r
-	case state == "clear":
-		r = surface.Report{Activity: surface.Unknown}
-	case state == "done", state == "working" && onlyShells.Match(message):
-		r = surface.Report{Activity: model.Idle, Outcome: model.Done}
-	case state == "error":
-		r = surface.Report{Activity: model.Idle, Outcome: model.Failed, Trouble: string(message)}
-	case state == model.Working, state == model.Idle:
-		r = surface.Report{Activity: state}
-	default:
-		return r
 	}
-	if state != "blocked" {
-		s.hint = ""
-	}
-	s.blocker = id
-	if id == "" {
-		s.own = r
-		s.started = s.started || state != "blocked"
-	}
-	return r
+	return surface.Report{}
+}
+
+// block notes that a part of the program needs the user, or without an id that the whole of it does.
+func (s *statusReader) block(id, kind, message string) surface.Report {
+	s.blocker, s.hint = id, message
+	return surface.Report{Activity: model.Waiting, WaitingFor: s.cause(id, kind, message)}
+}
+
+// fromBase64 returns as much as can be decoded.
+func fromBase64(text string) string {
+	decoded, _ := base64.StdEncoding.DecodeString(text)
+	return string(decoded)
 }
 
 // isRefusal tells a turn that has failed for want of a sign-in from a dialog that asks for one. Both are reported as
 // blocked, but after the first the agent is back at its prompt.
 func (s *statusReader) isRefusal(message string) bool {
-	return s.own.Activity == model.Working || s.started && strings.Contains(message, "/login")
+	return s.own.Activity == model.Working || (s.started && strings.Contains(message, "/login"))
 }
 
 // cause is one of a few fixed words: it goes into alerts, which carry no text of the conversation.

@@ -20,6 +20,7 @@ const (
 	drainLimit = time.Second
 )
 
+// terminal is a child on a PTY, as a [surface.Process].
 type terminal struct {
 	master  *os.File
 	inbox   *surface.Inbox
@@ -37,7 +38,7 @@ type terminal struct {
 
 	mu         sync.Mutex // held while the hub is fed, so a snapshot fits exactly between two outputs
 	screen     *vt.Terminal
-	out        []byte
+	out        []byte // the buffer for what the emulator passes on
 	watch      watch
 	reports    []surface.Report // collected under mu, delivered after it
 	lastOutput time.Time
@@ -66,20 +67,25 @@ func newTerminal(master *os.File, s surface.Spec, k Kind) *terminal {
 		OnStatus:   t.hearStatusLocked,
 	})
 	if earlier := s.Past.Screen; len(earlier.Snapshot) > 0 {
-		t.screen.Resize(earlier.Cols, earlier.Rows)
-		t.screen.Feed(nil, earlier.Snapshot)
-		t.screen.Feed(nil, append(t.screen.Leave(), "\r\n"...))
-		t.screen.Resize(s.Session.Cols, s.Session.Rows)
-		t.screen.Feed(nil, nil)
+		t.restore(earlier, s.Session.Cols, s.Session.Rows)
 	}
 	return t
+}
+
+// restore draws an earlier process's screen at the size that it had, and leaves the cursor on a new line below it.
+func (t *terminal) restore(earlier model.Screen, cols, rows int) {
+	t.screen.Resize(earlier.Cols, earlier.Rows)
+	t.screen.Feed(nil, earlier.Snapshot)
+	t.screen.Feed(nil, append(t.screen.Leave(), "\r\n"...))
+	t.screen.Resize(cols, rows)
+	t.screen.Feed(nil, nil)
 }
 
 func (t *terminal) Begin() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.hub.Greet(t.snapshot())
-	t.withdraw = t.hub.Offer(&fanout.Source{Lock: &t.mu, Snapshot: t.shortSnapshot})
+	t.hub.Greet(t.snapshotLocked())
+	t.withdraw = t.hub.Offer(&fanout.Source{Lock: &t.mu, Snapshot: t.shortSnapshotLocked})
 	t.reading.Go(func() { t.guard(t.read) })
 }
 
@@ -107,12 +113,13 @@ func (t *terminal) take(output []byte) (replies []byte, hasNews bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.kept {
-		t.feed(output)
+		t.feedLocked(output)
 	}
 	return t.screen.Replies(), len(t.reports) > 0
 }
 
-func (t *terminal) feed(data []byte) {
+// feedLocked passes output through the emulator to the viewers.
+func (t *terminal) feedLocked(data []byte) {
 	t.out = t.screen.Feed(t.out[:0], data)
 	t.hub.Output(t.out)
 	t.lastOutput = time.Now()
@@ -133,12 +140,12 @@ func (t *terminal) flushReports() {
 	}
 }
 
-func (t *terminal) snapshot() []byte {
+func (t *terminal) snapshotLocked() []byte {
 	cols, rows := t.screen.Size()
 	return frame.Snapshot(t.screen.Snapshot(), cols, rows)
 }
 
-func (t *terminal) shortSnapshot(size int) []byte {
+func (t *terminal) shortSnapshotLocked(size int) []byte {
 	cols, rows := t.screen.Size()
 	var screen []byte
 	t.guard(func() { screen = t.screen.ShortSnapshot(size) }) // it runs in a socket's writer
@@ -148,19 +155,19 @@ func (t *terminal) shortSnapshot(size int) []byte {
 func (t *terminal) Join(q *fanout.Queue) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	q.Greet(t.snapshot())
+	q.Greet(t.snapshotLocked())
 	t.hub.Join(q)
 }
 
 func (t *terminal) Resize(cols, rows int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if c, r := t.screen.Size(); c == cols && r == rows {
+	if oldCols, oldRows := t.screen.Size(); oldCols == cols && oldRows == rows {
 		return
 	}
 	t.screen.Resize(cols, rows)
 	t.hub.Send(frame.Resized(cols, rows))
-	t.feed(nil)
+	t.feedLocked(nil)
 	setSize(t.master, cols, rows)
 }
 

@@ -55,7 +55,8 @@ func (t *terminal) tidy(ctx context.Context) {
 func (t *terminal) tidySoonLocked(v screen.View) {
 	w := &t.watch
 	hasLeftover := v.Prompt != nil && w.leftover != "" && screen.Shows(v.Prompt.Draft, w.leftover)
-	if w.tidying || !hasLeftover && !t.isHandedBackLocked(v) {
+	isUntidy := hasLeftover || t.isHandedBackLocked(v)
+	if w.tidying || !isUntidy {
 		return
 	}
 	w.tidying = true

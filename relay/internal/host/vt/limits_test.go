@@ -9,7 +9,8 @@ import (
 
 func TestOverlongSequencesAreRemovedWhole(t *testing.T) {
 	long := strings.Repeat("1", 4*maxString)
-	for _, pair := range [][2]string{{"\x1b[", "m"}, {"\x1b]52;c;", "\a"}, {"\x1b]0;", st}, {"\x1bP$q", st}, {"\x1b_G", st}} {
+	ends := [][2]string{{"\x1b[", "m"}, {"\x1b]52;c;", "\a"}, {"\x1b]0;", st}, {"\x1bP$q", st}, {"\x1b_G", st}}
+	for _, pair := range ends {
 		term := New(20, 4, Options{})
 		equal(t, "output", feed(term, "a"+pair[0]+long), "a")
 		equal(t, "held within the limit", len(term.held) <= maxString, true)

@@ -8,7 +8,11 @@ import (
 func TestQueriesAreAnsweredAsXtermJSAnswersThem(t *testing.T) {
 	queries := "\x1b[c\x1b[1c\x1b[>c\x1b[=c\x1b[5n\x1b[6n\x1b[?6n\x1b[?15n\x1b[?996n\x1b[?u\x1b[14t\x1b[21t\x05" +
 		"\x1bP$qr\x1b\\\x1bP$q\"p\x1b\\\x1bP$q\"q\x1b\\\x1bP$q q\x1b\\\x1bP$qx\x1b\\\x1bP+q544e\x1b\\\x1b]52;c;?\a"
-	for _, n := range []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 20, 25, 45, 47, 66, 67, 1000, 1002, 1003, 1004, 1005, 1006, 1007, 1015, 1016, 1047, 1048, 1049, 2004, 2026, 2027, 2031} {
+	modes := []int{
+		0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 20, 25, 45, 47, 66, 67,
+		1000, 1002, 1003, 1004, 1005, 1006, 1007, 1015, 1016, 1047, 1048, 1049, 2004, 2026, 2027, 2031,
+	}
+	for _, n := range modes {
 		queries += fmt.Sprintf("\x1b[%d$p\x1b[?%[1]d$p", n)
 	}
 	view := xtermJS(t)

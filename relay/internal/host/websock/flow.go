@@ -26,12 +26,15 @@ const (
 type flow struct {
 	answered chan struct{} // signals each answer
 
-	mu                sync.Mutex
-	window            int
-	sent, asked, read int // counts of bytes: all, up to the last ping, and up to the last that was answered
-	pings             []ping
-	leastTrip         time.Duration
-	heard, deaf       bool // it has answered a ping; it has let the first go unanswered
+	mu        sync.Mutex
+	window    int
+	sent      int    // how many bytes have been written
+	asked     int    // how many had been at the last ping
+	read      int    // how many had been at the last ping that was answered
+	pings     []ping // those that have not been answered, oldest first
+	leastTrip time.Duration
+	heard     bool // the peer has answered a ping
+	deaf      bool // the peer has let the first ping go unanswered, and so is not waited for
 }
 
 type ping struct {
@@ -62,7 +65,7 @@ func (f *flow) ask(now time.Time) []byte {
 
 func (f *flow) askLocked(now time.Time) []byte {
 	f.asked = f.sent
-	f.pings = append(f.pings, ping{f.sent, now, f.sent-f.read >= f.window/2})
+	f.pings = append(f.pings, ping{sent: f.sent, at: now, filled: f.sent-f.read >= f.window/2})
 	return strconv.AppendInt(nil, int64(f.sent), 10)
 }
 
@@ -86,7 +89,8 @@ func (f *flow) acknowledge(payload string, now time.Time) (window int) {
 		f.window = max(f.window-gained/2, minWindow)
 	}
 	f.pings = slices.Delete(f.pings, 0, i+1)
-	f.read, f.heard, f.deaf = answered.sent, true, false
+	f.read = answered.sent
+	f.heard, f.deaf = true, false
 	select {
 	case f.answered <- struct{}{}:
 	default:
@@ -101,8 +105,8 @@ func (f *flow) isFull() bool {
 	return !f.deaf && f.sent-f.read >= f.window
 }
 
-// startsWith reports whether a frame of n bytes is the first that needs a ping.
-func (f *flow) startsWith(n int) bool {
+// needsFirstPing reports whether a frame of n bytes is the first that needs a ping.
+func (f *flow) needsFirstPing(n int) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return !f.heard && len(f.pings) == 0 && f.sent+n >= f.window/4
@@ -118,7 +122,7 @@ func (f *flow) timeOut() {
 // sendInStep writes a frame, and returns once the window has room for another.
 func (c *Conn) sendInStep(data []byte) error {
 	// A first ping that is ahead of any bulk shows whether the peer answers, and how soon it can.
-	if c.flow.startsWith(len(data)) {
+	if c.flow.needsFirstPing(len(data)) {
 		if err := c.ping(c.flow.ask(time.Now())); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package websock
 
 import (
+	"strings"
 	"testing"
 	"time"
 )
@@ -57,15 +58,39 @@ func TestTheWindowFillsALinkButNotItsBuffers(t *testing.T) {
 func TestOnlyAPeerThatHasAnsweredIsWaitedFor(t *testing.T) {
 	f, now := newFlow(), time.Now()
 	first := f.add(minWindow, now)
-	if f.acknowledge("not ours", now); !f.isFull() {
+	f.acknowledge("not ours", now)
+	if !f.isFull() {
 		t.Fatal("a full window has room")
 	}
-	if f.timeOut(); f.isFull() {
+	f.timeOut()
+	if f.isFull() {
 		t.Fatal("a peer that answers no pings is waited for")
 	}
 	f.add(4*minWindow, now)
 	f.acknowledge(string(first), now)
-	if f.timeOut(); !f.isFull() {
+	f.timeOut()
+	if !f.isFull() {
 		t.Fatal("a peer that is only slow is not waited for")
 	}
+}
+
+// FuzzPongs has a peer answer with each word of a text, after as many tenths of a second as the word has bytes.
+func FuzzPongs(f *testing.F) {
+	f.Add("16384 32768 49152", uint16(16384))
+	f.Add("27000 9000 -1 none 27000", uint16(9000))
+	f.Fuzz(func(t *testing.T, pongs string, frameSize uint16) {
+		flow, now := newFlow(), time.Now()
+		for payload := range strings.SplitSeq(pongs, " ") {
+			flow.add(int(frameSize), now)
+			now = now.Add(time.Duration(len(payload)) * 100 * time.Millisecond)
+			readBefore := flow.read
+			window := flow.acknowledge(payload, now)
+			if window < minWindow || window > maxWindow {
+				t.Fatalf("after %q the window has %d bytes", payload, window)
+			}
+			if flow.read < readBefore || flow.read > flow.sent {
+				t.Fatalf("after %q the peer has read %d of %d bytes", payload, flow.read, flow.sent)
+			}
+		}
+	})
 }

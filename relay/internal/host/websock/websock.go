@@ -93,12 +93,13 @@ func (c *Conn) read(handle func([]byte)) {
 	for {
 		_ = c.ws.SetReadDeadline(time.Now().Add(c.silence)) // a closed socket fails the read
 		_, data, err := c.ws.ReadMessage()
-		switch {
-		case err == nil && c.ctx.Err() == nil:
-			handle(data)
+		if err == nil {
+			if c.ctx.Err() == nil { // once it is dropped, nothing counts until its close frame
+				handle(data)
+			}
 			continue
-		case err == nil:
-			continue // dropped: nothing counts until its close frame
+		}
+		switch {
 		case errors.Is(err, websocket.ErrReadLimit):
 			c.Drop(Oversize)
 		case os.IsTimeout(err):
@@ -152,8 +153,13 @@ func (c *Conn) write() {
 
 func (c *Conn) sayGoodbye() {
 	goodbye, known := goodbyes[c.Dropped()]
-	if !known || goodbye.flushes && c.Queue.Drain(c.send) != nil {
+	if !known {
 		return
+	}
+	if goodbye.flushes {
+		if err := c.Queue.Drain(c.send); err != nil {
+			return
+		}
 	}
 	message := websocket.FormatCloseMessage(goodbye.code, goodbye.text)
 	_ = c.ws.WriteControl(websocket.CloseMessage, message, time.Now().Add(closeTimeout)) // it may have gone
