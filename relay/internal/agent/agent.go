@@ -77,8 +77,8 @@ type Command struct {
 	Env  Environment
 	// Before, if set, are the arguments with which the program is first run to its end.
 	Before []string
-	// Keys, if set, are pressed once the CLI is idle, for a setting that has no flag. The first prompt is then not among
-	// the arguments, and is submitted after them.
+	// Keys, if set, are pressed once the CLI is idle, for a setting that has no flag. The first prompt is then not
+	// among the arguments, and is submitted after them.
 	Keys string
 	// TypesPrompt says that the first prompt is not among the arguments, and is submitted once the CLI is idle.
 	TypesPrompt bool

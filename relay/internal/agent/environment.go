@@ -55,7 +55,10 @@ func (e Environment) LookPath(program string) (string, bool) {
 		dirs = []string{"/"}
 	}
 	for _, dir := range dirs {
-		if file, err := exec.LookPath(filepath.Join(dir, program)); err == nil && filepath.IsAbs(dir) {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		if file, err := exec.LookPath(filepath.Join(dir, program)); err == nil {
 			return file, true
 		}
 	}
@@ -71,25 +74,10 @@ var (
 	}
 	// surroundings describe the terminal, or the make, that the server was started from.
 	surroundings = []string{
-		"TERM_PROGRAM*",
-		"TERM_SESSION_ID",
-		"TERMINFO",
-		"TMUX",
-		"TMUX_PANE",
-		"STY",
-		"ZELLIJ*",
-		"KITTY_*",
-		"ITERM_*",
-		"LC_TERMINAL*",
-		"WEZTERM_*",
-		"GHOSTTY_*",
-		"VTE_VERSION",
-		"WT_SESSION",
-		"COLUMNS",
-		"LINES",
-		"MAKEFLAGS",
-		"MAKELEVEL",
-		"MFLAGS",
+		"TERM_PROGRAM*", "TERM_SESSION_ID", "TERMINFO", "COLUMNS", "LINES",
+		"TMUX", "TMUX_PANE", "STY", "ZELLIJ*",
+		"KITTY_*", "ITERM_*", "LC_TERMINAL*", "WEZTERM_*", "GHOSTTY_*", "VTE_VERSION", "WT_SESSION",
+		"MAKEFLAGS", "MAKELEVEL", "MFLAGS",
 	}
 )
 
@@ -103,9 +91,7 @@ func (e Environment) ForChildren(agents []Agent, pass []string) Environment {
 	if e.Get("GIT_EDITOR") == "true" { // an agent's way to keep git from asking
 		hidden = append(hidden, "GIT_EDITOR")
 	}
-	kept := slices.DeleteFunc(
-		slices.Clone(e),
-		func(entry string) bool { return matches(entry, hidden) && !matches(entry, pass) },
-	)
+	isHidden := func(entry string) bool { return matches(entry, hidden) && !matches(entry, pass) }
+	kept := slices.DeleteFunc(slices.Clone(e), isHidden)
 	return kept.With("TERM", "xterm-256color").With("COLORTERM", "truecolor")
 }

@@ -46,7 +46,8 @@ func Equipped(a Agent, l Launch) (Launch, error) {
 
 // Hide puts a secret in a new variable of l.Env, and returns that variable's name.
 func (l *Launch) Hide(secret string) (variable string) {
-	variable = secretPrefix + strconv.Itoa(len(l.Env.Only(secretPrefix+"*"))+1)
+	earlier := l.Env.Only(secretPrefix + "*")
+	variable = secretPrefix + strconv.Itoa(len(earlier)+1)
 	l.Env = l.Env.With(variable, secret)
 	return variable
 }
@@ -70,8 +71,10 @@ func (l *Launch) HideServers() map[string]model.MCPServer {
 	for _, name := range model.SortedKeys(l.Equipment.MCPServers) {
 		s := l.Equipment.MCPServers[name]
 		server := model.MCPServer{
-			Command: refer(s.Command), Env: referEach(s.Env),
-			URL: refer(s.URL), Headers: referEach(s.Headers),
+			Command: refer(s.Command),
+			Env:     referEach(s.Env),
+			URL:     refer(s.URL),
+			Headers: referEach(s.Headers),
 		}
 		for _, arg := range s.Args {
 			server.Args = append(server.Args, refer(arg))

@@ -42,7 +42,8 @@ type Ranked interface {
 
 // RankNamed returns the one of ranks that has a name, or else the narrowest.
 func RankNamed(ranks []Mode, name string) Mode {
-	return ranks[max(slices.IndexFunc(ranks, func(m Mode) bool { return m.Name == name }), 0)]
+	i := slices.IndexFunc(ranks, func(m Mode) bool { return m.Name == name })
+	return ranks[max(i, 0)]
 }
 
 // Kin is a session's agent, and its settings.
@@ -60,14 +61,15 @@ func Confine(child, parent Kin, wasAsked bool) (model.Settings, error) {
 		return child.Settings, fault.Forbidden("Commander cannot limit what %s may do, so a session's token cannot "+
 			"start it; choose another agent", title)
 	}
-	own := Exactly("", Reads) // of a parent whose permissions are unknown
+	parentMode := Exactly("", Reads) // of a parent whose permissions are unknown
 	if p, ok := parent.Agent.(Ranked); ok {
-		own = p.Rank(parent.Settings)
+		parentMode = p.Rank(parent.Settings)
 	}
 	isSameAgent := child.Agent.Traits().Name == parent.Agent.Traits().Name
 	var allowed []string
 	for _, mode := range ranked.Ranks() {
-		if mode.Most <= own.Least || isSameAgent && mode.Name == own.Name {
+		isParentsMode := isSameAgent && mode.Name == parentMode.Name
+		if mode.Most <= parentMode.Least || isParentsMode {
 			allowed = append(allowed, mode.Name)
 		}
 	}
@@ -79,14 +81,10 @@ func Confine(child, parent Kin, wasAsked bool) (model.Settings, error) {
 		return s, fault.Forbidden("every mode of %s is wider than this session's own, so its token cannot start it; "+
 			"choose another agent", title)
 	case wasAsked:
-		return s, fault.Forbidden(
-			"this session's token cannot give a child the mode %s, since a child never has wider "+
-				"permissions than its parent; leave the mode out, or choose one of %q",
-			s.PermissionMode,
-			allowed,
-		)
-	case isSameAgent && slices.Contains(allowed, own.Name):
-		s.PermissionMode = own.Name
+		return s, fault.Forbidden("this session's token cannot give a child the mode %s, since a child never has "+
+			"wider permissions than its parent; leave the mode out, or choose one of %q", s.PermissionMode, allowed)
+	case isSameAgent && slices.Contains(allowed, parentMode.Name):
+		s.PermissionMode = parentMode.Name
 	default:
 		s.PermissionMode = allowed[len(allowed)-1]
 	}

@@ -1,11 +1,7 @@
 package agent
 
 import (
-	"bufio"
-	"encoding/json"
-	"errors"
 	"io"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -41,47 +37,4 @@ type Watcher interface {
 type LateForker interface {
 	// WriteFork writes the transcript that a fork of source would begin with.
 	WriteFork(w io.Writer, source io.Reader, from, to uuid.UUID) error
-}
-
-// longestRecord is the longest line that is searched for settings. Longer ones hold images and tools' output.
-const longestRecord = 1 << 20
-
-// Replay passes a transcript's records to a Watcher.
-type Replay struct {
-	Watcher Watcher
-	// Since leaves out the records up to that time. One without a time counts as written with the one before it.
-	Since time.Time
-
-	clock time.Time
-}
-
-// Read returns s with the changes in r, and how many bytes of r are whole lines.
-func (p *Replay) Read(s model.Settings, r io.Reader, size int64) (model.Settings, int64, error) {
-	lines := bufio.NewReaderSize(io.LimitReader(r, size), int(min(size+1, longestRecord)))
-	var whole, skipped int64
-	for {
-		line, err := lines.ReadSlice('\n')
-		switch {
-		case errors.Is(err, bufio.ErrBufferFull):
-			skipped += int64(len(line))
-			continue
-		case errors.Is(err, io.EOF):
-			return s, whole, nil
-		case err != nil:
-			return s, whole, err
-		}
-		if skipped == 0 && p.isNew(line) {
-			s = p.Watcher.Record(s, line)
-		}
-		whole += skipped + int64(len(line))
-		skipped = 0
-	}
-}
-
-func (p *Replay) isNew(line []byte) bool {
-	var record struct{ Timestamp time.Time }
-	if json.Unmarshal(line, &record) == nil && !record.Timestamp.IsZero() {
-		p.clock = record.Timestamp
-	}
-	return p.clock.After(p.Since)
 }

@@ -59,10 +59,8 @@ func (s *session) takeCall(news callNews) (*call, error) {
 	if i < 0 {
 		s.endReply()
 		i = len(s.calls)
-		s.calls = append(
-			s.calls,
-			&call{message: driver.Reply(uuid.NewString()), tool: transcript.Tool{ID: news.CallID}},
-		)
+		added := &call{message: driver.Reply(uuid.NewString()), tool: transcript.Tool{ID: news.CallID}}
+		s.calls = append(s.calls, added)
 	}
 	c := s.calls[i]
 	if c.tool.Result != nil {
@@ -77,6 +75,7 @@ func (s *session) takeCall(news callNews) (*call, error) {
 	return c, nil
 }
 
+// take applies the fields that news has.
 func (c *call) take(news callNews) {
 	c.kind = cmp.Or(news.ToolKind, c.kind)
 	title := transcript.CleanTitle(news.Title)
@@ -94,9 +93,13 @@ func (c *call) take(news callNews) {
 	}
 
 	var outputs []output
-	if news.Content == nil || driver.Decode(news.Content, &outputs) != nil || outputs == nil {
-		return
+	if err := driver.Decode(news.Content, &outputs); err == nil && outputs != nil {
+		c.takeOutputs(outputs)
 	}
+}
+
+// takeOutputs replaces the call's content. Its edits stay, unless there are new ones.
+func (c *call) takeOutputs(outputs []output) {
 	var texts []string
 	var edits []transcript.Edit
 	c.images = 0
@@ -129,12 +132,16 @@ func (c *call) shown() transcript.Message {
 	return m
 }
 
+// finish shows and records a call's result.
 func (s *session) finish(c *call, result transcript.Result) {
 	s.recordCalls()
 	c.tool.Result = &result
 	s.chat.Show(c.shown())
 	s.record(func(j Journal) error { return j.Finish(c.message.ID, c.tool) })
-	c.tool.Input, c.tool.Edits, c.tool.Result, c.text = nil, nil, &transcript.Result{}, "" // frees them
+
+	// For the rest of the turn it is enough to know that the call has ended.
+	c.tool.Input, c.tool.Edits, c.text = nil, nil, ""
+	c.tool.Result = &transcript.Result{}
 }
 
 // recordCalls puts the calls in the journal. That waits for what follows them, since their input may come late.

@@ -53,20 +53,19 @@ func (s *session) askPermission(request driver.Call) error {
 	s.recordCalls()
 
 	dialog, choices := permission(c, asked.Options)
-	s.chat.Ask(
-		driver.Request{Key: string(request.ID), Call: c.tool, Dialog: dialog, Reply: func(v driver.Verdict) error {
-			outcome := object{"outcome": "cancelled"} // the only way to refuse, if the agent offers none
-			if picked, isOffered := choices[v.Option]; isOffered {
-				outcome = object{"outcome": "selected", "optionId": picked.ID}
-			}
-			if err := s.rpc.Respond(request.ID, object{"outcome": outcome}); err != nil {
-				return err
-			}
-			c.isDeclined = !v.Allowed
-			driver.GiveReason(s.chat, v)
-			return nil
-		}},
-	)
+	reply := func(v driver.Verdict) error {
+		outcome := object{"outcome": "cancelled"} // the only way to refuse, if the agent offers none
+		if picked, isOffered := choices[v.Option]; isOffered {
+			outcome = object{"outcome": "selected", "optionId": picked.ID}
+		}
+		if err := s.rpc.Respond(request.ID, object{"outcome": outcome}); err != nil {
+			return err
+		}
+		c.isDeclined = !v.Allowed
+		driver.GiveReason(s.chat, v)
+		return nil
+	}
+	s.chat.Ask(driver.Request{Key: string(request.ID), Call: c.tool, Dialog: dialog, Reply: reply})
 	return nil
 }
 
@@ -129,7 +128,8 @@ func (s *session) elicit(request driver.Call) error {
 		URL:     asked.URL,
 		Schema:  asked.RequestedSchema,
 	}
-	s.chat.Ask(e.Request(string(request.ID), func(result object) error { return s.rpc.Respond(request.ID, result) }))
+	respond := func(result object) error { return s.rpc.Respond(request.ID, result) }
+	s.chat.Ask(e.Request(string(request.ID), respond))
 	return nil
 }
 

@@ -37,10 +37,8 @@ type value struct {
 func flatten(values []value) (choices []wire.ModelChoice) {
 	for _, v := range values {
 		if id := cmp.Or(v.Value, v.ID, v.ModelID); id != "" {
-			choices = append(
-				choices,
-				wire.ModelChoice{Value: id, DisplayName: cmp.Or(v.Name, id), Description: v.Description},
-			)
+			shown := wire.ModelChoice{Value: id, DisplayName: cmp.Or(v.Name, id), Description: v.Description}
+			choices = append(choices, shown)
 		}
 		choices = append(choices, flatten(v.Options)...)
 	}
@@ -89,8 +87,11 @@ func (s *session) modeID(name string) string {
 
 // modeName is the reverse of modeID.
 func (s *session) modeName(id string) string {
+	if id == "" || s.config.Modes[id] == id {
+		return id
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.config.Modes)) {
-		if id != "" && s.config.Modes[name] == id && s.config.Modes[id] != id {
+		if s.config.Modes[name] == id {
 			return name
 		}
 	}
@@ -116,12 +117,17 @@ func (s *session) adjusted(change func()) {
 	was := s.options
 	change()
 	s.showSettings()
-	if now := s.options.model.current; now != was.model.current && s.isReady {
-		s.chat.Keep(driver.Settings{Model: now})
+	if !s.isReady {
+		return
 	}
-	name := s.modeName(s.options.mode.current)
-	_, canStart := s.config.Modes[name]
-	if s.options.mode.current != was.mode.current && s.isReady && (canStart || s.config.Modes == nil) {
+	now := s.options
+	if now.model.current != was.model.current {
+		s.chat.Keep(driver.Settings{Model: now.model.current})
+	}
+	name := s.modeName(now.mode.current)
+	_, isListed := s.config.Modes[name]
+	canStartIn := isListed || s.config.Modes == nil
+	if now.mode.current != was.mode.current && canStartIn {
 		s.chat.Keep(driver.Settings{Mode: name})
 	}
 }
@@ -132,13 +138,19 @@ func (s *session) change(of *setting, to string, then func(*driver.RPCError)) {
 		then(nil)
 		return
 	}
-	method, params := "session/set_config_option", object{"configId": of.option, "value": to}
-	if of.option == "" && of == &s.options.model {
-		method, params = "session/set_model", object{"modelId": to}
-	} else if of.option == "" {
-		method, params = "session/set_mode", object{"modeId": to}
+	var method string
+	params := object{"sessionId": s.id}
+	switch {
+	case of.option != "":
+		method = "session/set_config_option"
+		params["configId"], params["value"] = of.option, to
+	case of == &s.options.model:
+		method = "session/set_model"
+		params["modelId"] = to
+	default:
+		method = "session/set_mode"
+		params["modeId"] = to
 	}
-	params["sessionId"] = s.id
 	driver.Invoke(s.rpc, method, params, func(offered offer, failure *driver.RPCError) {
 		if failure == nil {
 			s.adjusted(func() {

@@ -24,7 +24,7 @@ var cutShort = map[string]string{
 }
 
 func (s *session) Send(p driver.Prompt) (transcript.Message, error) {
-	if s.isReady && !s.canSee(p) {
+	if s.isReady && !s.canTake(p) {
 		return transcript.Message{}, fault.Invalid("%s", s.takesNoImages()).WithCode("bad_upload")
 	}
 	if err := s.queue.Add(p); err != nil {
@@ -34,7 +34,7 @@ func (s *session) Send(p driver.Prompt) (transcript.Message, error) {
 	return p.Message(), nil
 }
 
-func (s *session) canSee(p driver.Prompt) bool {
+func (s *session) canTake(p driver.Prompt) bool {
 	return len(p.Images) == 0 || s.agent.Capabilities.Prompts.Image
 }
 
@@ -45,7 +45,8 @@ func (s *session) takesNoImages() string {
 // next starts a turn, if a prompt waits and the agent can take it.
 func (s *session) next() {
 	for s.isReady && s.turn == nil && len(s.queue) > 0 {
-		if p := s.queue.Next(); s.canSee(p) {
+		p := s.queue.Next()
+		if s.canTake(p) {
 			s.begin(p)
 		} else {
 			s.chat.Show(driver.Remark(transcript.EventError, s.takesNoImages()+"."))
@@ -83,7 +84,7 @@ func (s *session) begin(p driver.Prompt) {
 	})
 }
 
-// confirm is for a sign that the agent is at work on the prompt.
+// confirm tells the chat that the agent has the prompt. Any sign of work shows that.
 func (s *session) confirm() {
 	if s.turn != nil {
 		s.chat.Confirm(s.turn.prompt)

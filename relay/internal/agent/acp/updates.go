@@ -88,7 +88,8 @@ func (s *session) asIntended(u update) update {
 		return u
 	}
 	// A model could write the same, but not while a call runs. A change that the chat has asked for is known already.
-	if !slices.ContainsFunc(s.calls, func(c *call) bool { return c.tool.Result == nil && !c.isDeclined }) {
+	isRunning := func(c *call) bool { return c.tool.Result == nil && !c.isDeclined }
+	if !slices.ContainsFunc(s.calls, isRunning) {
 		mode = ""
 	}
 	return update{Kind: "current_mode_update", Mode: mode}
@@ -121,10 +122,12 @@ func (s *session) work(u update) error {
 	return nil
 }
 
+// stream adds a chunk to the reply. Once a reply has text, another id or more thinking begins the next.
 func (s *session) stream(id, text, thinking string) {
 	r := &s.reply
-	isAnother := id != r.id || thinking != ""
-	if isAnother && r.text.Len() > 0 || r.text.Len()+r.thinking.Len() > maxReply {
+	beginsNext := r.text.Len() > 0 && (id != r.id || thinking != "")
+	isFull := r.text.Len()+r.thinking.Len() > maxReply
+	if beginsNext || isFull {
 		s.endReply()
 	}
 	r.id = id

@@ -20,16 +20,13 @@ import (
 type Agent struct{}
 
 var traits = agent.Traits{
-	Name:    "claude",
-	Title:   "Claude",
-	Icon:    "asterisk",
-	Program: "claude",
-	Package: "@anthropic-ai/claude-code",
-	Tested:  "2.1.358",
-	Surfaces: []string{
-		model.Terminal,
-		model.Chat,
-	},
+	Name:         "claude",
+	Title:        "Claude",
+	Icon:         "asterisk",
+	Program:      "claude",
+	Package:      "@anthropic-ai/claude-code",
+	Tested:       "2.1.358",
+	Surfaces:     []string{model.Terminal, model.Chat},
 	Modes:        Modes,
 	Models:       []string{"opus", "sonnet", "haiku"},
 	Can:          agent.Everything,
@@ -62,28 +59,16 @@ var Modes = []string{"default", "manual", "acceptEdits", "auto", "plan", "dontAs
 
 var (
 	reservedArgs = []string{
-		"--session-id",
-		"--resume",
-		"-r",
-		"--continue",
-		"-c",
-		"--fork-session",
-		"--bg",
-		"--print",
-		"-p",
-		"--input-format",
-		"--output-format",
+		"--session-id", "--resume", "-r", "--continue", "-c", "--fork-session", "--bg",
+		"--print", "-p", "--input-format", "--output-format",
 	}
 	chatArgs = []string{
 		"-p",
-		"--input-format",
-		"stream-json",
-		"--output-format",
-		"stream-json",
+		"--input-format", "stream-json",
+		"--output-format", "stream-json",
 		"--verbose",
 		"--include-partial-messages",
-		"--permission-prompt-tool",
-		"stdio",
+		"--permission-prompt-tool", "stdio",
 	}
 )
 
@@ -98,24 +83,13 @@ func (Agent) Command(l agent.Launch) (agent.Command, error) {
 	if err := agent.CheckMode(l.PermissionMode, traits, Modes); err != nil {
 		return agent.Command{}, err
 	}
-	cmd := agent.Command{Env: l.Env.Without(traits.RootVariable)}
-	switch spelled := l.Env.Get(traits.RootVariable); {
-	case spelled != "" && filepath.Clean(spelled) == l.Root.Path:
-		// On macOS the text itself, down to a final slash, names the keychain item that has the sign-in.
-		cmd.Env = l.Env
-	case needsVariable(l):
-		cmd.Env = cmd.Env.With(traits.RootVariable, l.Root.Path)
-	}
-
+	cmd := agent.Command{Env: rootEnv(l)}
 	var conversation []string
 	switch l.Kind {
 	case model.Attach:
 		if l.Prompt != "" {
-			return cmd, fault.Conflict(
-				"the conversation is running in the background worker %s, which takes no first prompt; "+
-					"attach without one, or fork the conversation",
-				l.Worker,
-			)
+			return cmd, fault.Conflict("the conversation is running in the background worker %s, which takes no "+
+				"first prompt; attach without one, or fork the conversation", l.Worker)
 		}
 		cmd.Argv = []string{"claude", "attach", l.Worker}
 		return cmd, nil
@@ -137,6 +111,19 @@ func (Agent) Command(l agent.Launch) (agent.Command, error) {
 	return cmd, nil
 }
 
+// rootEnv returns the launch's environment, set so that the CLI uses the launch's root.
+func rootEnv(l agent.Launch) agent.Environment {
+	// On macOS the text itself, down to a final slash, names the keychain item that has the sign-in.
+	spelled := l.Env.Get(traits.RootVariable)
+	if spelled != "" && filepath.Clean(spelled) == l.Root.Path {
+		return l.Env
+	}
+	if needsVariable(l) {
+		return l.Env.With(traits.RootVariable, l.Root.Path)
+	}
+	return l.Env.Without(traits.RootVariable)
+}
+
 // needsVariable says whether to set CLAUDE_CONFIG_DIR. Setting it also moves
 // .claude.json into the root, which would sign out a user who names ~/.claude
 // as one account among several.
@@ -145,7 +132,12 @@ func needsVariable(l agent.Launch) bool {
 	if !l.Root.Named || l.Root.Path != filepath.Join(home, traits.HomeFolder) {
 		return l.Root.Named
 	}
-	_, inside := os.Stat(filepath.Join(l.Root.Path, ".claude.json"))
-	_, beside := os.Stat(filepath.Join(home, ".claude.json"))
-	return inside == nil || beside != nil
+	isInside := exists(filepath.Join(l.Root.Path, ".claude.json"))
+	isBeside := exists(filepath.Join(home, ".claude.json"))
+	return isInside || !isBeside
+}
+
+func exists(file string) bool {
+	_, err := os.Stat(file)
+	return err == nil
 }

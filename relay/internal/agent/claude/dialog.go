@@ -40,11 +40,13 @@ func readHeldDialog(p vt.Picture, above screen.Rows, hint string) *screen.Dialog
 	return d
 }
 
+// readDialog reads a screen whose cursor is not in the prompt. It returns nil if that shows no dialog.
 func readDialog(p vt.Picture, rows screen.Rows, hint string) *screen.Dialog {
 	top := rows.Last(edge) + 1
 	footer := max(rows.LastParagraph(), top)
 	hasHints := keyHints.MatchString(rows[footer:].Sentence())
-	if d := readMenuOrForm(p, rows, hint); d != nil && (hasHints || d.Focus != screen.NoFocus) {
+	d := readMenuOrForm(p, rows, hint)
+	if d != nil && (hasHints || d.Focus != screen.NoFocus) {
 		return d
 	}
 	body := rows[top:footer].Trimmed()
@@ -52,17 +54,20 @@ func readDialog(p vt.Picture, rows screen.Rows, hint string) *screen.Dialog {
 		return nil
 	}
 
-	d := &screen.Dialog{Kind: kindOf(body, hint), Focus: screen.NoFocus, Hints: rows[footer:].Sentence()}
+	d = &screen.Dialog{Kind: kindOf(body, hint), Focus: screen.NoFocus, Hints: rows[footer:].Sentence()}
 	// A list may show its pointer while a search field has the keyboard.
-	hasKeyboard := strings.HasPrefix(strings.TrimSpace(rows[p.CursorY]), "❯")
-	if menu, ok := screen.PlainMenu(body); ok && menu.Top > 0 && hasKeyboard {
+	cursorRow := rows[p.CursorY]
+	hasKeyboard := strings.HasPrefix(strings.TrimSpace(cursorRow), "❯")
+	menu, hasMenu := screen.PlainMenu(body)
+	if hasMenu && menu.Top > 0 && hasKeyboard {
 		d.Choices, d.Focus = menu.Choices(d.Kind), menu.Focus
 		body = body[:menu.Top]
 	}
-	if last := len(body) - 1; d.Kind == model.KindSignIn && last > 0 && codeField.MatchString(rows[p.CursorY]) {
-		d.Field = new(codeField.ReplaceAllString(rows[p.CursorY], ""))
+	asksForCode := d.Kind == model.KindSignIn && codeField.MatchString(cursorRow)
+	if asksForCode && len(body) > 1 {
+		d.Field = new(codeField.ReplaceAllString(cursorRow, ""))
 		d.Choices = append(d.Choices, screen.TextChoice("Give the code"))
-		body = body[:last]
+		body = body[:len(body)-1]
 	}
 	d.Title, d.Detail = body[:1].Sentence(), body[1:].Text()
 	d.Choices = screen.WithCancel(d.Choices, "Close")
@@ -95,7 +100,8 @@ func readMenuOrForm(p vt.Picture, rows screen.Rows, hint string) *screen.Dialog 
 	d.Choices = menu.Choices(d.Kind)
 	addNext(d, menu, rows)
 	for i, item := range menu.Items {
-		if item.Number == menu.Focus && p.CursorY == top+item.Row && p.CursorX >= item.Column {
+		hasCursor := p.CursorY == top+item.Row && p.CursorX >= item.Column
+		if item.Number == menu.Focus && hasCursor {
 			d.Field = new(fieldText(d.Kind, item.Label))
 		}
 		addText(d, &d.Choices[i], item)
@@ -150,18 +156,23 @@ func fieldText(kind, label string) string {
 
 // addText lets a choice take text, if the dialog has a field for it there.
 func addText(d *screen.Dialog, c *screen.Choice, item screen.Item) {
-	goTo, fill, enter := screen.GoTo(item.Number), screen.Step{Action: screen.Fill}, screen.Key(screen.Enter)
+	goTo := screen.GoTo(item.Number)
+	fill := screen.Step{Action: screen.Fill}
+	enter := screen.Key(screen.Enter)
 	switch {
 	case d.Kind == model.KindPermission && item.Label == "No":
 		c.TextSteps = []screen.Step{goTo, screen.Key(screen.Tab), fill, enter}
-	case !ownText.MatchString(item.Label):
+	case !ownText.MatchString(item.Label): // it takes none
 	case item.Checked != nil: // its text ticks it
-		c.Steps, c.TextSteps = nil, []screen.Step{goTo, fill}
+		c.Steps = nil
+		c.TextSteps = []screen.Step{goTo, fill}
 	case d.Kind == model.KindQuestion:
-		c.Steps, c.TextSteps = nil, []screen.Step{goTo, fill, enter}
+		c.Steps = nil
+		c.TextSteps = []screen.Step{goTo, fill, enter}
 	default:
 		c.Kind, c.Description = model.Deny, ""
-		c.Steps, c.TextSteps = []screen.Step{screen.Key(screen.Escape)}, []screen.Step{goTo, fill, enter}
+		c.Steps = []screen.Step{screen.Key(screen.Escape)}
+		c.TextSteps = []screen.Step{goTo, fill, enter}
 	}
 }
 

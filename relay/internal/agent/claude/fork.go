@@ -16,9 +16,10 @@ func (Agent) WriteFork(w io.Writer, source io.Reader, from, to uuid.UUID) error 
 	lines := bufio.NewReader(source)
 	out := json.NewEncoder(w)
 	out.SetEscapeHTML(false)
-	for more := true; more; {
+	for isLast := false; !isLast; {
 		line, err := lines.ReadBytes('\n')
-		if more = err == nil; !more && !errors.Is(err, io.EOF) {
+		isLast = errors.Is(err, io.EOF)
+		if err != nil && !isLast {
 			return err
 		}
 		var record map[string]json.RawMessage

@@ -77,7 +77,8 @@ func readForm(p vt.Picture, top int, rows screen.Rows) *screen.Dialog {
 		values = append(values, name+": "+valueOf(value))
 		stop := f.stop(match[1] == "❯")
 		if f.Focus == stop {
-			f.readField(name, value, p.CursorY == top+y, rows[buttons:].Has(toggles))
+			hasCursor, isSwitch := p.CursorY == top+y, rows[buttons:].Has(toggles)
+			f.readField(name, value, hasCursor, isSwitch)
 		} else {
 			f.add("field-"+strconv.Itoa(stop), "Go to "+name, model.Other, screen.GoTo(stop))
 		}
@@ -85,8 +86,10 @@ func readForm(p vt.Picture, top int, rows screen.Rows) *screen.Dialog {
 	f.Form = strings.Join(values, "\n")
 
 	pointers := formButtons.FindStringSubmatch(rows[buttons])
-	f.add("accept", "Accept", model.Allow, screen.GoTo(f.stop(pointers[1] != "")), screen.Key(screen.Enter))
-	f.add("decline", "Decline", model.Deny, screen.GoTo(f.stop(pointers[2] != "")), screen.Key(screen.Enter))
+	accept := f.stop(pointers[1] != "")
+	decline := f.stop(pointers[2] != "")
+	f.add("accept", "Accept", model.Allow, screen.GoTo(accept), screen.Key(screen.Enter))
+	f.add("decline", "Decline", model.Deny, screen.GoTo(decline), screen.Key(screen.Enter))
 	return f.Dialog
 }
 
@@ -110,7 +113,8 @@ func (f *form) readField(name, value string, hasCursor, isSwitch bool) {
 		f.Choices[len(f.Choices)-1].TextSteps = []screen.Step{{Action: screen.Fill}, screen.Key(screen.Down)}
 	case hasCursor:
 		f.Field = &value
-		f.add("clear", "Clear "+name, model.Other, screen.Key("\x15"))
+		const ctrlU = "\x15"
+		f.add("clear", "Clear "+name, model.Other, screen.Key(ctrlU))
 	}
 }
 
@@ -123,7 +127,8 @@ func (f *form) readOptions(rows screen.Rows) {
 		if option := formOption.FindStringSubmatch(row); option != nil {
 			stop := f.stop(option[1] != "")
 			f.add(strconv.Itoa(stop), option[3], model.Other, screen.GoTo(stop), screen.Key(screen.Space))
-			if c := &f.Choices[stop-1]; strings.ContainsAny(option[2], "◯◉●") {
+			c := &f.Choices[stop-1]
+			if isRadioButton := strings.ContainsAny(option[2], "◯◉●"); isRadioButton {
 				c.Steps = append(c.Steps, screen.Key(screen.Down)) // on to the next field
 			} else {
 				c.Checked = new(!strings.ContainsAny(option[2], "☐ "))

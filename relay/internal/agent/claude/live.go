@@ -73,7 +73,8 @@ func readJSON(file string, into any) error {
 // stateOf returns the state of the CLI that is running under pid.
 func stateOf(root agent.Root, pid int) (state, bool) {
 	var s state
-	if readJSON(filepath.Join(root.Path, "sessions", strconv.Itoa(pid)+".json"), &s) != nil || s.PID != pid {
+	file := filepath.Join(root.Path, "sessions", strconv.Itoa(pid)+".json")
+	if err := readJSON(file, &s); err != nil || s.PID != pid {
 		return state{}, false
 	}
 	p, ok := s.running()
@@ -81,15 +82,17 @@ func stateOf(root agent.Root, pid int) (state, bool) {
 	return s, ok
 }
 
+// states returns those of all the CLIs that are running on a root.
 func states(root agent.Root) []state {
 	entries, _ := os.ReadDir(filepath.Join(root.Path, "sessions"))
 	var all []state
 	for _, e := range entries {
 		var pid int
-		if _, err := fmt.Sscanf(e.Name(), "%d.json", &pid); err == nil {
-			if s, ok := stateOf(root, pid); ok {
-				all = append(all, s)
-			}
+		if _, err := fmt.Sscanf(e.Name(), "%d.json", &pid); err != nil {
+			continue
+		}
+		if s, ok := stateOf(root, pid); ok {
+			all = append(all, s)
 		}
 	}
 	return all
@@ -102,11 +105,8 @@ func roster(root agent.Root) (map[string]rosterEntry, error) {
 	}
 	file := filepath.Join(root.Path, "daemon", "roster.json")
 	if err := readJSON(file, &r); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf(
-			"%s cannot be read, so background workers are known only by their own state files: %w",
-			file,
-			err,
-		)
+		return nil, fmt.Errorf("%s cannot be read, so background workers are known only by their own state files: %w",
+			file, err)
 	}
 	for short, w := range r.Workers {
 		if _, ok := w.running(); !ok {
@@ -122,20 +122,22 @@ func workers(root agent.Root, all []state) (map[string]state, error) {
 	entries, err := roster(root)
 	found := map[string]state{}
 	for short, w := range entries {
-		if id, err := uuid.Parse(
-			w.SessionID,
-		); err == nil && w.Dispatch.Source != "spare" &&
-			shortID.MatchString(short) {
-			own, ok := stateOf(root, w.ReplPID)
-			if !ok {
-				own = state{identity: w.identity, SessionID: id}
-			}
-			own.Cwd, own.Version = cmp.Or(w.Cwd, own.Cwd), cmp.Or(w.CLIVersion, own.Version)
-			found[short] = own
+		id, parseErr := uuid.Parse(w.SessionID)
+		if parseErr != nil || w.Dispatch.Source == "spare" || !shortID.MatchString(short) {
+			continue
 		}
+		own, ok := stateOf(root, w.ReplPID)
+		if !ok {
+			own = state{identity: w.identity, SessionID: id}
+		}
+		own.Cwd = cmp.Or(w.Cwd, own.Cwd)
+		own.Version = cmp.Or(w.CLIVersion, own.Version)
+		found[short] = own
 	}
 	for _, s := range all {
-		if _, listed := entries[s.JobID]; !listed && s.Kind == "bg" && !s.Spare && shortID.MatchString(s.JobID) {
+		_, isListed := entries[s.JobID]
+		isWorker := s.Kind == "bg" && !s.Spare && shortID.MatchString(s.JobID)
+		if isWorker && !isListed {
 			found[s.JobID] = s
 		}
 	}
@@ -222,7 +224,8 @@ func (Agent) Daemons(root agent.Root) proc.Spared {
 	}
 	for _, s := range states(root) {
 		if s.Kind == "bg" { // its tool commands carry its pid, even once they have lost their parent
-			spared.PIDs, spared.Env = append(spared.PIDs, s.PID), append(spared.Env, "CLAUDE_PID="+strconv.Itoa(s.PID))
+			spared.PIDs = append(spared.PIDs, s.PID)
+			spared.Env = append(spared.Env, "CLAUDE_PID="+strconv.Itoa(s.PID))
 		}
 	}
 	return spared

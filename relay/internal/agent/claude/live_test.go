@@ -39,13 +39,9 @@ var (
 
 func TestOnlyAWorkerThatReallyRunsHolds(t *testing.T) {
 	worker := func(short, identity, source string) string {
-		return fmt.Sprintf(
-			`%q: {%s, "sessionId": %q, "cwd": "/w", "cliVersion": "2.1", "rvAuth": "secret", "dispatch": {"source": %q}}`,
-			short,
-			identity,
-			now,
-			source,
-		)
+		const entry = `%q: {%s, "sessionId": %q, "cwd": "/w", "cliVersion": "2.1", "rvAuth": "secret", ` +
+			`"dispatch": {"source": %q}}`
+		return fmt.Sprintf(entry, short, identity, now, source)
 	}
 	root := rootWith(t, map[string]string{"daemon/roster.json": `{"workers": {` + strings.Join([]string{
 		worker("live", alive, "shell"),
@@ -74,14 +70,8 @@ func TestOnlyAWorkerThatReallyRunsHolds(t *testing.T) {
 func TestAWorkersOwnStateWinsOverALaggingOrTornRoster(t *testing.T) {
 	lagging := fmt.Sprintf(`{"workers": {"abc": {%s, "replPid": %d, "sessionId": %q}}}`, alive, self.PID, old)
 	for roster, torn := range map[string]bool{lagging: false, lagging[:40]: true, "": true} {
-		root := rootWith(t, map[string]string{
-			"daemon/roster.json": roster,
-			ownFile: fmt.Sprintf(
-				`{%s, "sessionId": %q, "kind": "bg", "jobId": "abc", "status": "busy"}`,
-				alive,
-				now,
-			),
-		})
+		own := fmt.Sprintf(`{%s, "sessionId": %q, "kind": "bg", "jobId": "abc", "status": "busy"}`, alive, now)
+		root := rootWith(t, map[string]string{"daemon/roster.json": roster, ownFile: own})
 		got, err := Agent{}.Holders(root)
 		if len(got) != 1 || got[0].Conversation != now || got[0].Short != "abc" || (err != nil) != torn {
 			t.Errorf("roster %q: got %+v, %v", roster, got, err)
@@ -94,17 +84,11 @@ func TestAWorkersOwnStateWinsOverALaggingOrTornRoster(t *testing.T) {
 }
 
 func TestAFileLeftByAKilledProcessSaysNothing(t *testing.T) {
-	root := rootWith(
-		t,
-		map[string]string{
-			ownFile: fmt.Sprintf(`{"pid": %d, "procStart": "1", "sessionId": %q, "status": "busy"}`, self.PID, old),
-		},
-	)
+	left := fmt.Sprintf(`{"pid": %d, "procStart": "1", "sessionId": %q, "status": "busy"}`, self.PID, old)
+	root := rootWith(t, map[string]string{ownFile: left})
 	holders, _ := Agent{}.Holders(root)
-	if seen := (Agent{}).Observe(
-		agent.Process{PID: self.PID, Launch: agent.Launch{Root: root}},
-	); seen.Conversation != uuid.Nil ||
-		len(holders) != 0 {
+	seen := Agent{}.Observe(agent.Process{PID: self.PID, Launch: agent.Launch{Root: root}})
+	if seen.Conversation != uuid.Nil || len(holders) != 0 {
 		t.Errorf("saw %+v, held by %+v", seen, holders)
 	}
 }
@@ -121,10 +105,13 @@ func TestTheConfigVariableIsSetOnlyWhereItKeepsTheUserSignedIn(t *testing.T) {
 	} {
 		home := rootWith(t, map[string]string{c.settings: "{}"}).Path
 		root := agent.Root{Root: model.Root{Path: filepath.Join(home, c.root)}, Named: c.named}
-		cmd, err := Agent{}.Command(
-			agent.Launch{Root: root, Env: agent.Environment{"HOME=" + home, "CLAUDE_CONFIG_DIR=/other"}},
-		)
-		if got := cmd.Env.Get("CLAUDE_CONFIG_DIR"); err != nil || got != map[bool]string{true: root.Path}[c.want] {
+		env := agent.Environment{"HOME=" + home, "CLAUDE_CONFIG_DIR=/other"}
+		cmd, err := Agent{}.Command(agent.Launch{Root: root, Env: env})
+		var want string
+		if c.want {
+			want = root.Path
+		}
+		if got := cmd.Env.Get("CLAUDE_CONFIG_DIR"); err != nil || got != want {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}

@@ -48,10 +48,11 @@ func (Agent) Read(p vt.Picture, hint string) screen.View {
 	if notOurs.MatchString(screen.From(rows[top+1], draftColumn)) || footer.Has(agentList) {
 		return screen.View{}
 	}
+	paragraphAbove := rows[rows[:top].LastParagraph():top]
 	return screen.View{
 		Prompt: &screen.Prompt{
 			Draft:       readDraft(p, rows[top+1:bottom], footer),
-			Completions: completions(slices.Concat(rows[rows[:top].LastParagraph():top], footer)),
+			Completions: completions(slices.Concat(paragraphAbove, footer)),
 			Exchange:    lastExchange(rows[:top]),
 		},
 		Dialog: readHeldDialog(p, rows[:top], hint),
@@ -61,7 +62,10 @@ func (Agent) Read(p vt.Picture, hint string) screen.View {
 // promptBox returns the rows of the two rules, if the cursor is in the prompt.
 func promptBox(rows screen.Rows, cursor int) (top, bottom int, found bool) {
 	top = rows[:cursor].Last(edge)
-	if top < 0 || !boxStart.MatchString(rows[top+1]) && !scrolled.MatchString(rows[top]) {
+	if top < 0 {
+		return 0, 0, false
+	}
+	if !boxStart.MatchString(rows[top+1]) && !scrolled.MatchString(rows[top]) {
 		return 0, 0, false
 	}
 	below := rows[cursor:].First(edge)
@@ -100,6 +104,7 @@ var (
 	replyOrEnd    = regexp.MustCompile(`^([●⏺] |\S \S+ for \d)`)
 )
 
+// lastExchange returns the zero Exchange unless the last prompt on the screen has a reply.
 func lastExchange(conversation screen.Rows) screen.Exchange {
 	prompt := conversation.Last(earlierPrompt)
 	if prompt < 0 || !conversation[prompt:].Has(replyStart) {
@@ -140,5 +145,6 @@ func (Agent) Objection(text string) string {
 
 // Rejects implements [screen.Reader].
 func (Agent) Rejects(p vt.Picture, command string) bool {
-	return screen.RowsOf(p).Has(regexp.MustCompile(`^\S Unknown command: ` + regexp.QuoteMeta(command) + `([. ]|$)`))
+	refusal := regexp.MustCompile(`^\S Unknown command: ` + regexp.QuoteMeta(command) + `([. ]|$)`)
+	return screen.RowsOf(p).Has(refusal)
 }

@@ -89,3 +89,8 @@ func TestTheCommandsOnOfferAreRead(t *testing.T) {
 		t.Errorf("got %q", offered)
 	}
 }
+
+func FuzzScreen(f *testing.F) {
+	hints := map[string]string{"permission": "approve Bash: x", "cut": "approve Bash: x", "edit": "approve Write: x"}
+	screentest.Fuzz(f, Agent{}, screentest.Recorded(f, hints))
+}

@@ -37,7 +37,8 @@ func (Agent) Explain(known agent.Standing, line []byte) agent.Standing {
 		known.Failure.Kind = kind
 	}
 	if limit := r.QuotaLimits; limit.IsReached() {
-		known.Failure.Kind, known.Failure.ResetsAt = model.UsageLimit, failure.Epoch(limit.ResetsAt)
+		known.Failure.Kind = model.UsageLimit
+		known.Failure.ResetsAt = failure.Epoch(limit.ResetsAt)
 		known.Allowances = limit.Allowances(r.Timestamp)
 	}
 	return known

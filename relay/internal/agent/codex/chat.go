@@ -13,7 +13,8 @@ import (
 func (Agent) Drive(c driver.Chat, l agent.Launch) driver.Driver {
 	t := tuningOf(l)
 	if l.PermissionMode == "" && bypassFlags.In(l.Args) {
-		t.Sandbox, t.Approval = cmp.Or(t.Sandbox, fullAccess), cmp.Or(t.Approval, never)
+		t.Sandbox = cmp.Or(t.Sandbox, fullAccess)
+		t.Approval = cmp.Or(t.Approval, never)
 	}
 	if t.Profile == "" {
 		t.Sandbox = cmp.Or(t.Sandbox, sandboxFlags.Value(l.Args))
@@ -28,7 +29,8 @@ func (Agent) Drive(c driver.Chat, l agent.Launch) driver.Driver {
 	})
 }
 
-// chatArgv leaves out the terminal's flags that the driver passes on. Codex itself refuses any other that it lacks here.
+// chatArgv leaves out the terminal's flags that the driver passes on. Codex itself refuses any other that it
+// lacks here.
 func chatArgv(l agent.Launch) []string {
 	extra := l.Args
 	for _, flags := range []agent.Flags{modelFlags, bypassFlags, approvalFlags, {Valued: sandboxFlags.Valued}} {

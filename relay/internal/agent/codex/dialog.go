@@ -31,11 +31,15 @@ var (
 
 const f6 = "\x1b[17~"
 
+// readDialog returns nil for a screen that does not end in a dialog.
 func readDialog(p vt.Picture, rows screen.Rows) *screen.Dialog {
+	const highestFooter = 3
 	footer := rows.Last(keyHints)
-	if footer < 1 || len(rows[footer:].Trimmed()) > 3 || rows[footer:].Has(atEdge) {
+	if footer < 1 || len(rows[footer:].Trimmed()) > highestFooter || rows[footer:].Has(atEdge) {
 		return nil
 	}
+
+	// From the bottom up, a dialog has its footer, a field or a menu or both, and its heading.
 	d := &screen.Dialog{Focus: screen.NoFocus}
 	end := footer
 	if p.CursorShown && p.CursorY < footer {
@@ -43,48 +47,44 @@ func readDialog(p vt.Picture, rows screen.Rows) *screen.Dialog {
 			end, d.Field = y, new(fieldText(p, y))
 		}
 	}
-	menu, hasMenu := screen.NumberedMenu(rows[:end], p.Cols)
-	// A list in the conversation has no pointer, or more of the conversation below it.
-	hasMenu = hasMenu && menu.Focus != screen.NoFocus && !rows[menu.End:end].Has(cellStart) &&
-		!rows[menu.End:end].Has(promptStart) && !isEarlierPrompt(p, menu)
+	menu, hasMenu := readMenu(p, rows[:end])
 	if hasMenu {
 		end, d.Focus = menu.Top, menu.Focus
 	} else if d.Field == nil {
 		return readOverlay(rows, footer)
 	}
-
 	top := headingTop(rows[:end])
 	readHeading(d, rows[top:end].Trimmed())
 	addSubject(d, rows[:top])
 	if d.Kind == model.KindDialog && rows[end:].Has(approves) { // its first rows are off the screen
 		d.Kind, d.Cut = model.KindPermission, true
 	}
+
 	if hasMenu {
 		d.Choices = menuChoices(d, menu)
-	} else if *d.Field == "" {
-		d.Choices = []screen.Choice{screen.TextChoice("Type an answer")}
+	} else {
+		addFieldChoices(d)
 	}
-	if !hasMenu && (*d.Field != "" || d.Kind == model.KindForm) {
-		d.Form = *d.Field
-		d.Choices = append(
-			d.Choices,
-			screen.KeyChoice("enter", "Go on with the field as it is", model.Other, screen.Enter),
-		)
-	}
-	if rows[footer-1:].Has(declines) && d.Kind == model.KindForm {
-		d.Choices = append(d.Choices, screen.KeyChoice("decline", "Decline", model.Deny, f6))
-	}
-	if strings.Contains(rows[footer-1:].Sentence(), "esc") {
-		d.Choices = screen.WithCancel(d.Choices, "Cancel")
-	}
-	if last := len(
-		d.Choices,
-	) - 1; hasMenu && d.Kind == model.KindPermission && rows.Has(approves) &&
-		d.Choices[last].ID == "esc" {
+	addFooterChoices(d, rows[footer-1:])
+	if hasMenu && d.Kind == model.KindPermission && rows.Has(approves) {
 		// On a low screen the option to say no is out of sight. Esc does the same.
-		d.Choices[last].TextSteps = []screen.Step{screen.Key(screen.Escape), {Action: screen.Say}}
+		if last := &d.Choices[len(d.Choices)-1]; last.ID == "esc" {
+			last.TextSteps = []screen.Step{screen.Key(screen.Escape), {Action: screen.Say}}
+		}
 	}
 	return d
+}
+
+// readMenu finds the menu that the rows end with. A list in the conversation is none: that has no pointer, or more of
+// the conversation below it.
+func readMenu(p vt.Picture, rows screen.Rows) (menu screen.Menu, found bool) {
+	menu, found = screen.NumberedMenu(rows, p.Cols)
+	if !found || menu.Focus == screen.NoFocus {
+		return menu, false
+	}
+	below := rows[menu.End:]
+	isInConversation := below.Has(cellStart) || below.Has(promptStart) || isEarlierPrompt(p, menu)
+	return menu, !isInConversation
 }
 
 // isEarlierPrompt tells a prompt of the conversation that begins with a number, by its faint ›.
@@ -198,28 +198,4 @@ func addSubject(d *screen.Dialog, above screen.Rows) {
 	start = max(start, 0)
 	subject := slices.DeleteFunc(slices.Clone(above[start:]), cellNote.MatchString)
 	d.Detail = strings.TrimSpace(d.Detail + "\n\n" + subject.Text())
-}
-
-func menuChoices(d *screen.Dialog, menu screen.Menu) []screen.Choice {
-	kind := d.Kind
-	if kind == model.KindForm && strings.HasPrefix(menu.Items[0].Description, "Allow this request") {
-		kind = model.KindPermission // a form without fields only asks to accept
-	}
-	choices := menu.Choices(kind)
-	for i, item := range menu.Items {
-		c := &choices[i]
-		if key := shortcut.FindStringSubmatch(c.Label); key != nil {
-			c.Label, c.Shortcut = strings.TrimSuffix(c.Label, key[0]), key[1]
-		}
-		switch {
-		case d.Kind == model.KindPermission && strings.HasPrefix(c.Label, "No, and tell Codex"):
-			c.TextSteps = append(slices.Clone(c.Steps), screen.Step{Action: screen.Say})
-		case d.Kind == model.KindQuestion && c.Label == "None of the above" && d.Field == nil:
-			c.Description = ""
-			c.TextSteps = []screen.Step{
-				screen.GoTo(item.Number), screen.Key(screen.Tab), {Action: screen.Fill}, screen.Key(screen.Enter),
-			}
-		}
-	}
-	return choices
 }

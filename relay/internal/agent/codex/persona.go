@@ -31,8 +31,8 @@ func (Agent) Equip(l agent.Launch) (agent.Launch, error) {
 	}
 	if l.HasTools() { // the user has allowed them by asking for them
 		server := "mcp_servers." + agent.ToolsServer
-		added = slices.Concat(added, config(server+".default_tools_approval_mode", "approve"),
-			[]string{"-c", fmt.Sprint(server, ".tool_timeout_sec=", agent.LongestToolCall.Seconds())})
+		added = append(added, config(server+".default_tools_approval_mode", "approve")...)
+		added = append(added, "-c", fmt.Sprint(server, ".tool_timeout_sec=", agent.LongestToolCall.Seconds()))
 	}
 	l.Args = slices.Concat(l.Args, added)
 	return l, nil
@@ -58,9 +58,10 @@ func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\'
 func remoteServer(l *agent.Launch, server model.MCPServer) string {
 	var headers []string
 	for _, name := range model.SortedKeys(server.Headers) {
-		headers = append(headers, fmt.Sprintf("%q=%q", name, l.Hide(server.Headers[name])))
+		variable := l.Hide(server.Headers[name])
+		headers = append(headers, tomlString(name)+"="+tomlString(variable))
 	}
-	return fmt.Sprintf(`{url=%q, env_http_headers={%s}}`, server.URL, strings.Join(headers, ", "))
+	return fmt.Sprintf(`{url=%s, env_http_headers={%s}}`, tomlString(server.URL), strings.Join(headers, ", "))
 }
 
 func mayHoldSecret(address string) bool {

@@ -1,6 +1,8 @@
 package codex
 
 import (
+	"cmp"
+
 	"commander/relay/internal/agent"
 	"commander/shared/model"
 )
@@ -26,9 +28,5 @@ func (Agent) Rank(s model.Settings) agent.Mode {
 
 // ChildTuning implements [agent.Ranked]. It names the reviewer, since the user's settings may name a model.
 func (Agent) ChildTuning(mode string, parent model.Settings) model.Tuning {
-	t := model.Tuning{Sandbox: mode, Approval: parent.Tuning.Approval, Reviewer: "user"}
-	if t.Approval == "" {
-		t.Approval = onRequest
-	}
-	return t
+	return model.Tuning{Sandbox: mode, Approval: cmp.Or(parent.Tuning.Approval, onRequest), Reviewer: "user"}
 }

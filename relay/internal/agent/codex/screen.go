@@ -19,9 +19,8 @@ var (
 	// promptStart is ›, or ! in shell mode.
 	promptStart = regexp.MustCompile(`^[›»!]( |$)`)
 	// fieldHints are under a dialog's text field, which is drawn like the prompt.
-	fieldHints = regexp.MustCompile(
-		`(?i)\benter (to )?(submit|confirm|save|select|continue)|\besc (to )?(back|cancel|go back)`,
-	)
+	fieldHints = regexp.MustCompile(`(?i)\benter (to )?(submit|confirm|save|select|continue)|` +
+		`\besc (to )?(back|cancel|go back)`)
 	// otherThread marks a prompt that writes to a subagent or a side conversation.
 	otherThread = regexp.MustCompile(`Ask a follow-up question|(^|· )Side\b`)
 	planMode    = regexp.MustCompile(`\bPlan mode\b`)
@@ -63,7 +62,8 @@ func readPrompt(p vt.Picture, rows screen.Rows) *screen.Prompt {
 	}
 	var lines []string
 	for y := top; y < end; y++ {
-		lines = append(lines, scrollMark.ReplaceAllString(screen.From(screen.Solid(p, y), draftColumn), ""))
+		line := screen.From(screen.Solid(p, y), draftColumn)
+		lines = append(lines, scrollMark.ReplaceAllString(line, ""))
 	}
 	draft := strings.TrimRight(strings.Join(lines, "\n"), " \n")
 	if strings.HasPrefix(rows[top], "!") {
@@ -71,14 +71,14 @@ func readPrompt(p vt.Picture, rows screen.Rows) *screen.Prompt {
 	}
 
 	footer := rows[end:]
-	switch {
-	case footer.Has(fieldHints),
-		hasPlaceholder && footer.Has(panelHints),
-		footer.Has(otherThread),
-		hasPlaceholder && rows[top:end].Has(otherThread):
+	if footer.Has(fieldHints) || footer.Has(otherThread) {
 		return nil
-	case hasPlaceholder && (p.CursorY != top || p.CursorX != draftColumn):
-		return nil // the cursor is in something else, such as a search in the footer
+	}
+	if hasPlaceholder {
+		isCursorElsewhere := p.CursorY != top || p.CursorX != draftColumn // as in a search in the footer
+		if isCursorElsewhere || footer.Has(panelHints) || rows[top:end].Has(otherThread) {
+			return nil
+		}
 	}
 	// Approvals wait while somebody types. The offer to implement a plan does not.
 	return &screen.Prompt{Draft: draft, QueueKey: screen.Tab, Exposed: footer.Has(planMode)}

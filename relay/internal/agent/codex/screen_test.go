@@ -7,7 +7,8 @@ import (
 )
 
 func TestScreens(t *testing.T) {
-	const runs, threeWays = "permission: Would you like to run the following command?", "1 allow, 2 allow_always, 3 deny text"
+	const runs = "permission: Would you like to run the following command?"
+	const threeWays = "1 allow, 2 allow_always, 3 deny text"
 	screentest.Run(t, Agent{}, []screentest.Case{
 		{Screen: "empty", Want: "prompt: "},
 		{Screen: "inline", Want: "prompt: "},
@@ -57,3 +58,5 @@ func TestOnlyInPlanModeMayADialogOpenOverADraft(t *testing.T) {
 		}
 	}
 }
+
+func FuzzScreen(f *testing.F) { screentest.Fuzz(f, Agent{}, screentest.Recorded(f, nil)) }

@@ -64,7 +64,8 @@ func (j *journalFile) Finish(message string, call transcript.Tool) error {
 
 func (j *journalFile) Describe(title, model string) error {
 	was := j.about
-	j.about.Title, j.about.Model = cmp.Or(transcript.CleanTitle(title), was.Title), cmp.Or(model, was.Model)
+	j.about.Title = cmp.Or(transcript.CleanTitle(title), was.Title)
+	j.about.Model = cmp.Or(model, was.Model)
 	if !j.isDescribed || j.about == was {
 		return nil
 	}

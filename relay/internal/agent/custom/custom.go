@@ -39,7 +39,9 @@ func (a Agent) Traits() agent.Traits {
 	}
 	if d.ACP != nil {
 		traits.Surfaces = append(traits.Surfaces, model.Chat)
-		traits.Can.History, traits.Can.Resume, traits.TakesID = true, true, true
+		traits.Can.History = true
+		traits.Can.Resume = true
+		traits.TakesID = true
 	}
 	return traits
 }
@@ -47,35 +49,46 @@ func (a Agent) Traits() agent.Traits {
 // Command implements [agent.Agent].
 func (a Agent) Command(l agent.Launch) (agent.Command, error) {
 	d := a.Definition
-	isTerminal := l.Surface != model.Chat
-	if isTerminal && l.Kind == model.Resume &&
-		!strings.Contains(strings.Join(slices.Concat(d.Command, d.Resume), " "), idMark) {
-		return agent.Command{}, fault.Invalid("%s cannot continue a conversation in a terminal; use a chat, "+
-			`or say how it does in agents.toml, as in resume = ["--resume", "%s"]`, d.Name, idMark)
-	}
-	// A session that has been a chat keeps its settings for when it is one again.
-	if isTerminal && !l.Again && (l.Model != "" || l.PermissionMode != "") {
-		return agent.Command{}, fault.Invalid(
-			"Commander does not know how %s takes a model or a permission mode; give its own flags as args", d.Name)
-	}
-	var added []string
-	switch hasPrompt := strings.TrimSpace(l.Prompt) != ""; {
-	case !isTerminal:
-		added = d.ACP
-	case hasPrompt && d.Prompt == nil:
-		return agent.Command{}, fault.Invalid(
-			`%s takes no first prompt; say how it does in agents.toml, as in prompt = ["%s"]`, d.Name, promptMark)
-	case l.Kind == model.Resume && hasPrompt:
-		added = slices.Concat(d.Resume, d.Prompt)
-	case hasPrompt:
-		added = d.Prompt
-	case l.Again || l.Kind == model.Resume:
-		added = d.Resume
+	added := d.ACP
+	if l.Surface != model.Chat {
+		var err error
+		if added, err = a.terminalArgs(l); err != nil {
+			return agent.Command{}, err
+		}
 	}
 	// In one pass, so that a prompt which holds a placeholder stays as it is.
 	values := strings.NewReplacer(promptMark, l.Prompt, idMark, cmp.Or(l.NativeID, l.Session.String()))
 	argv := slices.Concat(fill(d.Command, values), l.Args, fill(added, values))
 	return agent.Command{Argv: argv, Env: l.Env}, nil
+}
+
+// terminalArgs returns what the definition adds to the command for a launch in a terminal.
+func (a Agent) terminalArgs(l agent.Launch) ([]string, error) {
+	d := a.Definition
+	isResume := l.Kind == model.Resume
+	hasPrompt := strings.TrimSpace(l.Prompt) != ""
+	hasSettings := l.Model != "" || l.PermissionMode != ""
+	hasID := func(arg string) bool { return strings.Contains(arg, idMark) }
+	takesID := slices.ContainsFunc(d.Command, hasID) || slices.ContainsFunc(d.Resume, hasID)
+
+	switch {
+	case isResume && !takesID:
+		return nil, fault.Invalid("%s cannot continue a conversation in a terminal; use a chat, "+
+			`or say how it does in agents.toml, as in resume = ["--resume", "%s"]`, d.Name, idMark)
+	case hasSettings && !l.Again: // a session that has been a chat keeps its settings for when it is one again
+		return nil, fault.Invalid("Commander does not know how %s takes a model or a permission mode; "+
+			"give its own flags as args", d.Name)
+	case hasPrompt && d.Prompt == nil:
+		return nil, fault.Invalid("%s takes no first prompt; "+
+			`say how it does in agents.toml, as in prompt = ["%s"]`, d.Name, promptMark)
+	case isResume && hasPrompt:
+		return slices.Concat(d.Resume, d.Prompt), nil
+	case hasPrompt:
+		return d.Prompt, nil
+	case isResume || l.Again:
+		return d.Resume, nil
+	}
+	return nil, nil
 }
 
 func fill(args []string, values *strings.Replacer) []string {

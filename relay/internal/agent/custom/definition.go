@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/kballard/go-shellquote"
 
@@ -51,7 +52,9 @@ func define(name string, value any, s section) (agent.Definition, *mistake) {
 	if len(d.Command) == 0 || d.Command[0] == "" {
 		return d, s.mistakeAt("command", `[%s] has no command; add one, such as command = ["%s"]`, name, name)
 	}
-	if program := d.Command[0]; strings.Contains(program, "/") && program[0] != '/' && program[0] != '~' {
+	program := d.Command[0]
+	isRelativePath := strings.Contains(program, "/") && program[0] != '/' && program[0] != '~'
+	if isRelativePath {
 		return d, s.mistakeAt("command", "command of [%s] is a relative path; write it in full, or from ~", name)
 	}
 	return d, nil
@@ -59,7 +62,7 @@ func define(name string, value any, s section) (agent.Definition, *mistake) {
 
 func title(value any) (string, error) {
 	text, isText := value.(string)
-	if !isText || len([]rune(text)) > longestTitle || strings.ContainsFunc(text, unicode.IsControl) {
+	if !isText || utf8.RuneCountInString(text) > longestTitle || strings.ContainsFunc(text, unicode.IsControl) {
 		return "", fmt.Errorf("must be one line of at most %d characters, in quotes", longestTitle)
 	}
 	return strings.TrimSpace(text), nil

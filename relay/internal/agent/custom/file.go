@@ -26,6 +26,11 @@ func Read(file string, reserved []string) (definitions []agent.Definition, probl
 	if err != nil {
 		return nil, []string{fmt.Sprintf("%s cannot be read: %v", file, err)}
 	}
+	return parse(file, text, reserved)
+}
+
+// parse is Read for a file's text.
+func parse(file, text string, reserved []string) (definitions []agent.Definition, problems []string) {
 	definedAt := map[string]int{}
 	for _, s := range split(text) {
 		tables, wrong := s.decode()
@@ -51,6 +56,7 @@ func Read(file string, reserved []string) (definitions []agent.Definition, probl
 	return definitions, problems
 }
 
+// readText returns a file as UTF-8 with plain line ends, however an editor has saved it.
 func readText(file string) (string, error) {
 	info, err := os.Stat(file)
 	switch {
@@ -85,30 +91,32 @@ type mistake struct {
 
 func (m *mistake) in(file string) string { return fmt.Sprintf("%s:%d: %s", file, m.line, m.cause) }
 
-var (
-	// header also matches one that is not closed, so that the mistake does not cost the table above it.
-	header = regexp.MustCompile(`^\s*\[`)
-	// longQuotes open and close a string of several lines.
-	longQuotes = regexp.MustCompile(`"""|'''`)
-)
+// header also matches one that is not closed, so that the mistake does not cost the table above it.
+var header = regexp.MustCompile(`^\s*\[`)
 
+// split cuts the text before each header that is not inside a string. Quotes that are never closed open no string.
 func split(text string) []section {
 	lines := strings.SplitAfter(text, "\n")
 	var sections []section
 	start := 0
+	quotesAbove := 0 // in this section
+	quotesBelow := countLongQuotes(text)
 	for i, line := range lines {
-		if !header.MatchString(line) {
-			continue
+		isInString := quotesAbove%2 == 1 && quotesBelow > 0
+		if header.MatchString(line) && !isInString {
+			sections = append(sections, section{start + 1, strings.Join(lines[start:i], "")})
+			start, quotesAbove = i, 0
 		}
-		above := strings.Join(lines[start:i], "")
-		isInString := len(longQuotes.FindAllString(above, -1))%2 == 1
-		if isInString && longQuotes.MatchString(strings.Join(lines[i:], "")) {
-			continue
-		}
-		sections = append(sections, section{start + 1, above})
-		start = i
+		quotes := countLongQuotes(line)
+		quotesAbove += quotes
+		quotesBelow -= quotes
 	}
 	return append(sections, section{start + 1, strings.Join(lines[start:], "")})
+}
+
+// countLongQuotes counts those that open or close a string of several lines.
+func countLongQuotes(text string) int {
+	return strings.Count(text, `"""`) + strings.Count(text, `'''`)
 }
 
 func (s section) decode() (map[string]any, *mistake) {

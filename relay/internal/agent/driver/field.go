@@ -152,6 +152,7 @@ func (f *field) named(name string) (choice, error) {
 	return choice{}, f.refuse(fmt.Sprintf("%.40q is not one of its choices", name))
 }
 
+// list returns the value of a field that takes several choices.
 func (f *field) list(chosen []choice) (any, error) {
 	if len(chosen) == 0 && !f.required {
 		return nil, nil
@@ -167,10 +168,15 @@ func (f *field) list(chosen []choice) (any, error) {
 func (f *field) check(value any) error {
 	s := f.schema
 	rules := &huma.Schema{
-		Type: s.Type, Format: s.Format, Items: &huma.Schema{},
-		MinLength: s.MinLength, MaxLength: s.MaxLength,
-		Minimum: s.Minimum, Maximum: s.Maximum,
-		MinItems: s.MinItems, MaxItems: s.MaxItems,
+		Type:      s.Type,
+		Format:    s.Format,
+		MinLength: s.MinLength,
+		MaxLength: s.MaxLength,
+		Minimum:   s.Minimum,
+		Maximum:   s.Maximum,
+		Items:     &huma.Schema{},
+		MinItems:  s.MinItems,
+		MaxItems:  s.MaxItems,
 	}
 	rules.PrecomputeMessages()
 	var result huma.ValidateResult

@@ -54,16 +54,18 @@ func (e Elicitation) Request(key string, reply func(result Object) error) Reques
 type form struct {
 	server, message, url string
 	fields               []*field
-	at                   int
+	at                   int // the index of the field that is being asked for; past the last at the summary
 }
 
 func newForm(e Elicitation) *form {
 	d := &form{server: e.Server, message: e.Message, url: e.URL}
 	left := maps.Clone(e.Schema.Properties)
-	for _, key := range slices.Concat(e.Order, slices.Sorted(maps.Keys(left))) {
+	allKeys := slices.Sorted(maps.Keys(left))
+	for _, key := range slices.Concat(e.Order, allKeys) {
 		if schema, isLeft := left[key]; isLeft {
 			delete(left, key)
-			d.fields = append(d.fields, newField(key, schema, slices.Contains(e.Schema.Required, key)))
+			isRequired := slices.Contains(e.Schema.Required, key)
+			d.fields = append(d.fields, newField(key, schema, isRequired))
 		}
 	}
 	return d

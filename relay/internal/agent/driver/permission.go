@@ -94,8 +94,8 @@ func (p *Permission) TakeWhole(a wire.ChatAnswer) (*Verdict, error) {
 	}
 	option, isOffered := p.option(id)
 	if !isOffered {
-		return nil, fault.New(http.StatusBadRequest, "the agent does not offer that answer; choose one of its options").
-			WithCode("unknown_option")
+		refused := fault.New(http.StatusBadRequest, "the agent does not offer that answer; choose one of its options")
+		return nil, refused.WithCode("unknown_option")
 	}
 	return p.Take(option, a.Reason)
 }
@@ -131,6 +131,7 @@ func diffOf(edits []transcript.Edit) string {
 	return Paragraphs(files...)
 }
 
+// marked returns the lines of text, each after a line end and a diff's mark.
 func marked(mark, text string) string {
 	var lines strings.Builder
 	for line := range strings.Lines(text) {
@@ -146,6 +147,7 @@ func asidesIn(input Object) string {
 	return fieldsIn(asides)
 }
 
+// fieldsIn shows a call's input, a field to a line.
 func fieldsIn(input Object) string {
 	var lines []string
 	for _, key := range slices.Sorted(maps.Keys(input)) {

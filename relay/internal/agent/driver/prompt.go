@@ -58,8 +58,8 @@ func (q *Queue) Add(p Prompt) error {
 		}
 	}
 	if size > maxQueue {
-		return fault.Conflict("no more than %d MiB of messages may wait for the agent; this one was not sent", maxQueue>>20).
-			WithCode("input_full")
+		return fault.Conflict("no more than %d MiB of messages may wait for the agent; "+
+			"this one was not sent", maxQueue>>20).WithCode("input_full")
 	}
 	*q = longer
 	return nil

@@ -19,8 +19,8 @@ const (
 // that is too long.
 type RPC struct {
 	chat    Chat
-	calls   int
-	awaited map[string]func(json.RawMessage, *RPCError)
+	calls   int                                         // how many it has made, which numbers them
+	awaited map[string]func(json.RawMessage, *RPCError) // by the call's id
 }
 
 // RPCError is the agent's refusal of a call.
@@ -45,7 +45,7 @@ func NewRPC(c Chat) *RPC {
 	return &RPC{chat: c, awaited: map[string]func(json.RawMessage, *RPCError){}}
 }
 
-// Invoke calls a method, and later gives then the result or the error. That is so even if the call cannot be written.
+// Invoke calls a method. The function then is given the result or the error, even if the call cannot be written.
 func Invoke[Result any](r *RPC, method string, params any, then func(Result, *RPCError)) {
 	r.calls++
 	id := r.calls
@@ -122,7 +122,9 @@ func (r *RPC) Decline(c Call) error {
 // Decode reads JSON from an agent. A field of an unexpected type is left out, and the rest is still read.
 func Decode(data []byte, into any) error {
 	err := json.Unmarshal(data, into)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); err == nil || ok && mismatch.Field != "" {
+	mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err)
+	isOnlyAField := isMismatch && mismatch.Field != ""
+	if err == nil || isOnlyAField {
 		return nil
 	}
 	return ErrBroken

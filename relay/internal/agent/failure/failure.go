@@ -3,15 +3,20 @@ package failure
 
 import (
 	"cmp"
+	"encoding/json"
 	"regexp"
-	"strconv"
+	"strings"
 	"time"
 
 	"commander/shared/model"
 	"commander/shared/transcript"
 )
 
-const longestMessage = 400
+const (
+	// longestMessage is how many characters of an explanation are shown, and longestWords how many are read.
+	longestMessage = 400
+	longestWords   = 4000
+)
 
 // causes are tried in order: a full context may mention the overload that kept it from being compacted, and an
 // overload may come with the status of a limit.
@@ -19,17 +24,39 @@ var causes = []struct {
 	kind  string
 	words *regexp.Regexp
 }{
-	{model.ContextFull, regexp.MustCompile(`(?i)(prompt|input) is too long|context[ _](window|length|limit)|` +
-		`input token count.*exceeds|too large to compact`)},
-	{model.Overloaded, regexp.MustCompile(`(?i)overloaded|high (demand|load)|at capacity|no capacity|` +
-		`not your usage limit`)},
-	{
-		model.UsageLimit,
-		regexp.MustCompile(`(?i)(usage|rate|spend|weekly|session|hour)[ _-]limit|hit your.{0,30} limit|` +
-			`quota|resource[ _]exhausted|exhausted your|too many requests|credit balance|out of (credits|extra usage)`),
-	},
-	{model.SignedOut, regexp.MustCompile(`(?i)/login|(sign|log) ?in again|not logged in|signed out|unauthori[sz]ed|` +
-		`authentication|invalid_grant|(token|key) (has |is )?(expired|not valid|invalid)|(invalid|incorrect) (x-)?api.key`)},
+	{model.ContextFull, anyOf(
+		`(prompt|input) is too long`,
+		`context[ _](window|length|limit)`,
+		`input token count.*exceeds`,
+		`too large to compact`,
+	)},
+	{model.Overloaded, anyOf(`overloaded`, `high (demand|load)`, `(at|no) capacity`, `not your usage limit`)},
+	{model.UsageLimit, anyOf(
+		`(usage|rate|spend|weekly|session|hour)[ _-]limit`,
+		`hit your.{0,30} limit`,
+		`quota`,
+		`resource[ _]exhausted`,
+		`exhausted your`,
+		`too many requests`,
+		`credit balance`,
+		`out of (credits|extra usage)`,
+	)},
+	{model.SignedOut, anyOf(
+		`/login`,
+		`(sign|log) ?in again`,
+		`not logged in`,
+		`signed out`,
+		`unauthori[sz]ed`,
+		`authentication`,
+		`invalid_grant`,
+		`(token|key) (has |is )?(expired|not valid|invalid)`,
+		`(invalid|incorrect) (x-)?api.key`,
+	)},
+}
+
+// anyOf matches any of the patterns, in either case.
+func anyOf(patterns ...string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)` + strings.Join(patterns, "|"))
 }
 
 var (
@@ -48,9 +75,10 @@ var (
 // Read explains a failure at that time. status is that of the model's API, or 0 if only the words may tell.
 // A time of day without a zone is taken to be in that of at.
 func Read(words string, status int, at time.Time) model.TurnError {
-	words = transcript.Headline(words, 10*longestMessage)
-	if found := statusWords.FindStringSubmatch(words); status == 0 && found != nil {
-		status, _ = strconv.Atoi(found[1]) // only digits
+	words = transcript.Headline(words, longestWords)
+	found := statusWords.FindStringSubmatch(words)
+	if status == 0 && found != nil {
+		status = number(found[1])
 	}
 	e := model.TurnError{Kind: kindOf(words, status), Message: messageOf(words), Status: status, At: at.UTC()}
 	if e.Kind == model.UsageLimit {
@@ -68,10 +96,12 @@ func kindOf(words string, status int) string {
 	return cmp.Or(statusKinds[status], model.OtherFailure)
 }
 
+// messageOf returns the innermost message that the words quote, or else the words, as one short line.
 func messageOf(words string) string {
 	if found := quoted.FindStringSubmatch(words); found != nil {
-		if inner, err := strconv.Unquote(found[1]); err == nil {
-			return messageOf(transcript.Headline(inner, len(inner))) // it may quote another
+		var inner string
+		if err := json.Unmarshal([]byte(found[1]), &inner); err == nil {
+			return messageOf(transcript.Headline(inner, longestWords))
 		}
 	}
 	return cmp.Or(transcript.Headline(words, longestMessage), "The agent gave no reason.")

@@ -1,9 +1,12 @@
 package failure_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"commander/relay/internal/agent/failure"
 	"commander/shared/model"
@@ -49,6 +52,10 @@ func TestTheResetTimeIsReadInEachForm(t *testing.T) {
 		"Access resets at 4:00 PM GMT+2.":               "2026-12-31 14:00:00",
 		"or try again in 1 day 2 hours 3 minutes.":      "2027-01-01 14:33:20",
 		"Your quota will reset after 1h2m3s.":           "2026-12-31 13:32:23",
+		"Please retry in 5000 milliseconds.":            "2026-12-31 12:30:25",
+		"or try again in 2 hrs and 5 mins.":             "2026-12-31 14:35:20",
+		"or try again in 1 week.":                       "2027-01-07 12:30:20",
+		"or try again in 2 months.":                     "0001-01-01 00:00:00",
 		"Please retry in 40.0s.":                        "2026-12-31 12:31:00",
 		"|1798761600":                                   "2027-01-01 00:00:00",
 		"You regain access on 2027-02-01 at 00:00 UTC.": "2027-02-01 00:00:00",
@@ -66,7 +73,30 @@ func TestAMessageIsOneShortLineOfPlainText(t *testing.T) {
 	if got.Message != `Not "this" .` || got.Status != 400 {
 		t.Errorf("got %+v", got)
 	}
+	if got := failure.Read(`{"message":"See a\/b \ud83d\ude00"}`, 0, now).Message; got != "See a/b 😀" {
+		t.Errorf("JSON's own escapes gave %q", got)
+	}
 	if long := failure.Read(strings.Repeat("é", 1<<20), 0, now).Message; len([]rune(long)) != 400 {
 		t.Errorf("the message has %d characters", len([]rune(long)))
 	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add("Usage limit reached · resets Jan 2 at 9:05am (UTC)", 0)
+	f.Add("Please retry in 1 day 2.5h, 3 minutes.", 429)
+	f.Add("quota|1798761600 regain access on 2027-02-01 at 00:00 UTC", 0)
+	f.Add(`API Error: 400 {"error":{"message":"{\"message\": \"inner\"}"}}`, 0)
+	f.Fuzz(func(t *testing.T, words string, status int) {
+		got := failure.Read(words, status, now)
+		length := utf8.RuneCountInString(got.Message)
+		if length == 0 || length > 400 || strings.ContainsFunc(got.Message, unicode.IsControl) {
+			t.Errorf("the message is not one short line: %q", got.Message)
+		}
+		if got.Kind != model.UsageLimit && !got.ResetsAt.IsZero() {
+			t.Errorf("what is no limit has an end: %+v", got)
+		}
+		if _, err := json.Marshal(got); err != nil {
+			t.Errorf("%+v cannot be reported: %v", got, err)
+		}
+	})
 }

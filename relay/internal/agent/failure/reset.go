@@ -1,12 +1,14 @@
 package failure
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 )
 
+// lead is the words that come before a time.
 const lead = `(?i)(?:resets?|retry|try again|regain access) `
 
 var (
@@ -15,21 +17,28 @@ var (
 	// stamp is as in "regain access on 2027-01-01 at 00:00 UTC".
 	stamp = regexp.MustCompile(lead + `on (\d{4}-\d\d-\d\d at \d\d:\d\d) UTC`)
 	// delay is as in "retry in 31.5s", "reset after 2h3m" or "try again in 2 days 3 hours".
-	delay     = regexp.MustCompile(lead + `(?:in|after) ((?:\d[\d.]* ?[a-z]+,? ?)+)`)
-	delayPart = regexp.MustCompile(`(\d[\d.]*) ?(ms|[dhms])`)
+	delay     = regexp.MustCompile(lead + `(?:in|after) ((?:\d[\d.]* ?[a-z]+,? ?(?:and )?)+)`)
+	delayPart = regexp.MustCompile(`(\d[\d.]*) ?([a-z]+)`)
 	// clock is as in "resets 3pm (Europe/Paris)" or "try again at Jan 2nd, 2027 3:05 PM".
 	clock = regexp.MustCompile(lead + `(?:at |on )?` +
 		`(?:([a-z]{3}) (\d\d?)(?:st|nd|rd|th)?,? (?:\d{4},? )?(?:at )?)?` +
 		`(\d\d?)(?::(\d\d))? ?([ap]m)(?: \(([\w/+-]+)\))?`)
 
+	// units are in the singular. A word that is not here, such as "month", counts for nothing.
 	units = map[string]time.Duration{
-		"d": 24 * time.Hour, "h": time.Hour, "m": time.Minute, "s": time.Second, "ms": time.Millisecond,
+		"ms": time.Millisecond, "msec": time.Millisecond, "millisecond": time.Millisecond,
+		"s": time.Second, "sec": time.Second, "second": time.Second,
+		"m": time.Minute, "min": time.Minute, "minute": time.Minute,
+		"h": time.Hour, "hr": time.Hour, "hour": time.Hour,
+		"d": 24 * time.Hour, "day": 24 * time.Hour,
+		"w": 7 * 24 * time.Hour, "week": 7 * 24 * time.Hour,
 	}
 )
 
 // Epoch returns a time that is given in seconds since 1970, or the zero time for what cannot be one.
 func Epoch(seconds int64) time.Time {
-	if seconds <= 0 || seconds >= 1e10 {
+	const tooLate = 1e10 // the year 2286; such a number is probably in milliseconds
+	if seconds <= 0 || seconds >= tooLate {
 		return time.Time{}
 	}
 	return time.Unix(seconds, 0).UTC()
@@ -58,9 +67,10 @@ func afterDelay(text string, now time.Time) time.Time {
 	var total float64
 	for _, part := range delayPart.FindAllStringSubmatch(strings.ToLower(text), -1) {
 		amount, _ := strconv.ParseFloat(part[1], 64) // 0 for what is no number
-		total += amount * float64(units[part[2]])
+		unit := cmp.Or(units[part[2]], units[strings.TrimSuffix(part[2], "s")])
+		total += amount * float64(unit)
 	}
-	if total <= 0 || total > float64(longest) {
+	if isPlausible := total > 0 && total <= float64(longest); !isPlausible {
 		return time.Time{}
 	}
 	return now.Add(time.Duration(total))
@@ -68,18 +78,20 @@ func afterDelay(text string, now time.Time) time.Time {
 
 // nextOnClock returns the next time that fits a match of clock.
 func nextOnClock(found []string, now time.Time) time.Time {
-	monthName, dayOfMonth, half, zoneName := found[1], number(found[2]), found[5], found[6]
+	monthName, dayOfMonth := found[1], number(found[2])
 	hour, minute := number(found[3])%12, number(found[4])
+	half, zoneName := found[5], found[6]
 	if strings.EqualFold(half, "pm") {
 		hour += 12
 	}
-	if zone, err := time.LoadLocation(zoneName); zoneName != "" && err == nil {
+	zone, err := time.LoadLocation(zoneName)
+	if zoneName != "" && err == nil {
 		now = now.In(zone)
 	}
 	// The seconds are left out, so a time that is still to come may seem to be just over.
 	earliest := now.Add(-2 * time.Minute)
 	year, month, day := earliest.Date()
-	years, days := 0, 1
+	years, days := 0, 1 // until such a time comes again
 	if named, err := time.Parse("Jan", monthName); err == nil {
 		month, day = named.Month(), dayOfMonth
 		years, days = 1, 0

@@ -48,12 +48,14 @@ func readDialog(p vt.Picture, rows screen.Rows) *screen.Dialog {
 	d.IsWary = true
 	// An empty field shows a placeholder, which the model may have chosen.
 	row := []rune(rows[p.CursorY])
-	if d.Field != nil && beforeField.MatchString(string(row[:min(p.CursorX, len(row))])) {
+	beforeCursor := string(row[:min(p.CursorX, len(row))])
+	if d.Field != nil && beforeField.MatchString(beforeCursor) {
 		*d.Field = ""
 	}
 	return d
 }
 
+// readBox reads the box that ends the screen. It returns nil if there is none, or if that is no dialog.
 func readBox(rows screen.Rows, cols int) *screen.Dialog {
 	inside, isWhole := lastBox(rows)
 	scrolls := inside.Has(scrollMark)
@@ -129,9 +131,11 @@ func lastBox(rows screen.Rows) (inside screen.Rows, isWhole bool) {
 	return inside, top > 0
 }
 
+// unboxed returns a row without the sides of its box.
 func unboxed(row string) string {
 	row = strings.TrimPrefix(strings.TrimLeft(row, " "), "│")
-	return strings.TrimRight(strings.TrimSuffix(strings.TrimPrefix(row, " "), "│"), " ")
+	row = strings.TrimPrefix(row, " ")
+	return strings.TrimRight(strings.TrimSuffix(row, "│"), " ")
 }
 
 func kindOf(inside screen.Rows, menu screen.Menu) string {
@@ -158,67 +162,6 @@ func headAndRest(rows screen.Rows) (head, rest string) {
 	return strings.TrimLeft(rows[:1].Sentence(), "?> "), rows[1:].Text()
 }
 
-func describePermission(d *screen.Dialog, above screen.Rows) {
-	if last := len(above) - 1; last > 0 {
-		var subject screen.Rows
-		for _, row := range above[:last] {
-			if strings.HasPrefix(row, "│") {
-				subject = append(subject, unboxed(row))
-			} else if !innerEdge.MatchString(row) {
-				subject = append(subject, strings.TrimPrefix(row, "? "))
-			}
-		}
-		d.Title, d.Detail = strings.TrimSpace(above[last]), subject.Text()
-	}
-	// An editor would open where nobody is looking.
-	d.Choices = slices.DeleteFunc(d.Choices, func(c screen.Choice) bool { return strings.HasPrefix(c.Label, "Modify") })
-	for i := range d.Choices {
-		switch c := &d.Choices[i]; {
-		case c.Kind == model.Deny:
-			c.Label = strings.TrimSuffix(c.Label, " (esc)")
-			c.Steps = []screen.Step{screen.Key(screen.Escape)}
-			c.TextSteps = []screen.Step{screen.Key(screen.Escape), {Action: screen.Say}}
-		case c.Kind == model.Allow && i > 0:
-			c.Kind = model.AllowAlways
-		}
-	}
-}
-
-func describeQuestion(d *screen.Dialog, above screen.Rows, isTyping bool) {
-	asked := slices.DeleteFunc(slices.Clone(above[1:]), tabs.MatchString).Trimmed()
-	d.Title, d.Detail = asked.Sentence(), ""
-	for i := range d.Choices {
-		if c := &d.Choices[i]; c.Checked != nil {
-			c.Steps[1] = screen.Key(screen.Enter)
-		}
-	}
-	// The field comes last, apart from "Done". The model's options have descriptions.
-	own := len(d.Choices) - 1
-	if own > 0 && d.Choices[own].Label == "Done" {
-		own--
-	}
-	if isTyping || d.Choices[own].Description == "" {
-		takeText(d, own, "Enter a custom value")
-	}
-}
-
-func describePlan(d *screen.Dialog) {
-	last := len(d.Choices) - 1
-	takeText(d, last, "No, keep planning")
-	d.Choices[last].Kind, d.Choices[last].Steps = model.Deny, []screen.Step{screen.Key(screen.Escape)}
-}
-
-// takeText makes a choice the field that it is.
-func takeText(d *screen.Dialog, choice int, label string) {
-	c := &d.Choices[choice]
-	focus := c.Steps[0]
-	if d.Focus == focus.Row {
-		d.Field = new(strings.TrimSpace(c.Label + " " + c.Description))
-	}
-	c.Label, c.Description, c.Checked, c.Steps = label, "", nil, nil
-	c.TextSteps = []screen.Step{focus, {Action: screen.Fill}, screen.Key(screen.Enter)}
-}
-
 // readPanel reads a dialog that has no numbered options. It returns nil for another box, such as a tool's output.
 func readPanel(inside screen.Rows) *screen.Dialog {
 	if !inside.Has(closeHint) {
@@ -231,27 +174,9 @@ func readPanel(inside screen.Rows) *screen.Dialog {
 	case d.Title == "Answer Questions":
 		describeOpenQuestion(d, inside[1:])
 	case strings.Contains(d.Title, "API Key"):
-		d.Kind, d.IsAtStart, d.Context = model.KindSignIn, true, "" // which may hold the key
+		d.Kind, d.IsAtStart = model.KindSignIn, true
+		d.Context = "" // it may hold the key
 	}
 	d.Choices = append(d.Choices, screen.Cancel("Cancel"))
 	return d
-}
-
-var field = regexp.MustCompile(`^>( |$)`)
-
-// describeOpenQuestion reads a question that takes any text, or the review that follows several questions.
-func describeOpenQuestion(d *screen.Dialog, rows screen.Rows) {
-	rows = slices.DeleteFunc(rows, func(row string) bool { return tabs.MatchString(row) || keyHints.MatchString(row) })
-	d.Kind, d.Context = model.KindQuestion, ""
-	top := rows.Last(field)
-	if top < 0 {
-		d.Title, d.Detail = headAndRest(rows)
-		if strings.HasPrefix(d.Title, "Review your answers") {
-			d.Choices = []screen.Choice{screen.KeyChoice("submit", "Submit answers", model.Other, screen.Enter)}
-		}
-		return
-	}
-	d.Title = rows[:top].Sentence()
-	d.Field = new(strings.TrimSpace(strings.TrimPrefix(rows[top:].Sentence(), ">")))
-	d.Choices = []screen.Choice{screen.TextChoice("Type your answer")}
 }

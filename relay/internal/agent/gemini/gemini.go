@@ -80,8 +80,7 @@ func (a Agent) Command(l agent.Launch) (agent.Command, error) {
 func check(l agent.Launch) error {
 	switch {
 	case l.Kind == model.Attach:
-		return fault.Invalid(
-			"conversation %s belongs to another agent's background worker, so gemini cannot continue it", l.ID)
+		return agent.NotOurWorker(traits, l)
 	case l.Root.Named && filepath.Base(l.Root.Path) != traits.BelowVariable:
 		return fault.Invalid("Gemini CLI can only use a folder that is named %s, and not %s",
 			traits.BelowVariable, l.Root.Path)
@@ -121,12 +120,13 @@ func (Agent) Prepare(_ context.Context, l agent.Launch, _ agent.Runner) (fork st
 	)
 	switch {
 	case err != nil:
+		return "", err
 	case l.Kind == model.Resume:
-		err = importer.PutBack(l.NativeID)
+		return "", importer.PutBack(l.NativeID)
 	case l.Kind == model.Fork:
 		return importer.Fork(l.NativeID)
 	}
-	return "", err
+	return "", nil
 }
 
 // Observe implements [agent.Agent]. The script's title is "gemini ID".

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"commander/relay/internal/agent"
+	"commander/relay/internal/agent/screen/screentest"
 	"commander/relay/internal/host/vt"
 	"commander/shared/model"
 )
@@ -68,24 +69,22 @@ func TestOnlyTheBandWithTheCursorIsThePrompt(t *testing.T) {
 			t.Errorf("%q takes text before the conversation is loaded", draft)
 		}
 	}
-	if view := (Agent{}).Read(
-		picture(top, " > earlier", bottom, "╭──╮", "│ ✓ Shell ls │", "╰──╯"),
-		"",
-	); view.Prompt != nil ||
-		view.Dialog != nil {
+	view := Agent{}.Read(picture(top, " > earlier", bottom, "╭──╮", "│ ✓ Shell ls │", "╰──╯"), "")
+	if view.Prompt != nil || view.Dialog != nil {
 		t.Errorf("an earlier prompt and a tool's output were read as %+v", view)
 	}
 }
 
 func TestAMenuInTheMiddleOfATurnInterruptsIt(t *testing.T) {
-	d := Agent{}.Read(picture(
+	menu := picture(
 		"╭───────────────────────────╮",
 		"│ Usage limit reached.      │",
 		"│                           │",
 		"│ ● 1. Keep trying          │",
 		"│   2. Stop                 │",
 		"╰───────────────────────────╯",
-	), "").Dialog
+	)
+	d := Agent{}.Read(menu, "").Dialog
 	if d == nil || !d.Interrupts || d.Title != "Usage limit reached." || d.Choices[1].Label != "Stop" {
 		t.Errorf("it was read as %+v", d)
 	}
@@ -96,4 +95,22 @@ func TestWhatAModelWritesCannotPassForAMode(t *testing.T) {
 	if s := (Agent{}).Watch().Screen(model.Settings{}, strings.Join(reply, "\n"), true); s.PermissionMode != "" {
 		t.Errorf("the mode is %s", s.PermissionMode)
 	}
+}
+
+func FuzzScreen(f *testing.F) {
+	boxed := func(rows ...string) screentest.Seed {
+		drawn := []string{"╭──╮"}
+		for _, row := range rows {
+			drawn = append(drawn, "│ "+row+" │")
+		}
+		return screentest.Seed{Picture: picture(append(drawn, "╰──╯")...)}
+	}
+	screentest.Fuzz(f, Agent{}, []screentest.Seed{
+		{Picture: picture(line, " YOLO", top, " > a‸", bottom, " ~  gemini-3"), Hint: `{"receipts":1}`},
+		boxed("? Shell", "│ touch a │", "Allow?", "● 1. Allow once", "  2. Modify", "  3. No (esc)", "▼"),
+		boxed("Answer Questions", "← a →", "Which?", "● 1. [ ] A", "  2. [x] ‸Own", "     Done", "Enter to submit"),
+		boxed("Answer Questions", "Why?", "> ‸", "(Press Esc to cancel)"),
+		boxed("A plan", "  1. Yes, automatically accept edits", "● 2. ‸Type"),
+		boxed("Usage limit reached /model", "● 1. Keep trying", "  2. Stop"),
+	})
 }

@@ -43,7 +43,8 @@ func (Agent) Read(p vt.Picture, hint string) screen.View {
 	}
 	var u unseen
 	_ = json.Unmarshal([]byte(hint), &u) // there is none without the script
-	rows, view := screen.RowsOf(p), screen.View{Receipts: u.Receipts}
+	rows := screen.RowsOf(p)
+	view := screen.View{Receipts: u.Receipts}
 	if prompt := readPrompt(p, rows); prompt == nil {
 		view.Dialog = readDialog(p, rows)
 	} else if !u.IsLoading && !u.MayAsk {

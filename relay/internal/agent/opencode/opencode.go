@@ -24,7 +24,6 @@ import (
 	"commander/relay/internal/agent/opencode/journal"
 	"commander/relay/internal/host/proc"
 	"commander/relay/internal/host/surface"
-	"commander/shared/fault"
 	"commander/shared/model"
 	"commander/shared/transcript"
 )
@@ -75,8 +74,7 @@ func (a Agent) Command(l agent.Launch) (agent.Command, error) {
 	}
 
 	if l.Kind == model.Attach {
-		return agent.Command{}, fault.Invalid(
-			"conversation %s belongs to another agent's background worker, so opencode cannot continue it", l.ID)
+		return agent.Command{}, agent.NotOurWorker(traits, l)
 	}
 	if l.Surface == model.Chat {
 		return chatCommand(l, env)
@@ -91,9 +89,9 @@ func (a Agent) Command(l agent.Launch) (agent.Command, error) {
 	}
 	// Its own flag for a first prompt works only in a new conversation.
 	launch, _ := json.Marshal(map[string]string{"kind": l.Kind, "prompt": l.Prompt}) // only strings
-	env = env.With(launchVariable, string(launch)).
-		With(configVariable, filepath.Join(l.OwnDir, configFile)).
-		With("OPENCODE_DISABLE_TERMINAL_TITLE", "1")
+	env = env.With(launchVariable, string(launch))
+	env = env.With(configVariable, filepath.Join(l.OwnDir, configFile))
+	env = env.With("OPENCODE_DISABLE_TERMINAL_TITLE", "1")
 	return agent.Command{Argv: slices.Concat([]string{"opencode"}, conversation, settingArgs(l)), Env: env}, nil
 }
 
@@ -127,18 +125,20 @@ func (Agent) Prepare(ctx context.Context, l agent.Launch, run agent.Runner) (for
 		agent.Provide(filepath.Join(l.OwnDir, configFile), config),
 		provideInstructions(l),
 	)
-	if err == nil {
-		err = provideDatabase(ctx, l, run)
+	if err != nil {
+		return "", err
+	}
+	if err := provideDatabase(ctx, l, run); err != nil {
+		return "", err
 	}
 	importer := journal.Importer{Root: l.Root.Path, Dir: l.OwnDir, WorkDir: l.Dir, Run: run}
-	switch {
-	case err != nil:
-	case l.Kind == model.Resume:
-		err = importer.PutBack(ctx, l.NativeID)
-	case l.Kind == model.Fork:
+	switch l.Kind {
+	case model.Resume:
+		return "", importer.PutBack(ctx, l.NativeID)
+	case model.Fork:
 		return importer.Fork(ctx, l.NativeID)
 	}
-	return "", err
+	return "", nil
 }
 
 // creatingDatabase is held while a launch makes sure that there is one.
@@ -164,7 +164,8 @@ func (Agent) Observe(p agent.Process) (report surface.Report) {
 	}
 	report.Conversation = transcript.ConversationKey(words[1])
 	if len(words) == 4 {
-		report.PermissionMode, report.Model = modeAfter(p.Launch.PermissionMode, words[2]), words[3]
+		report.PermissionMode = modeAfter(p.Launch.PermissionMode, words[2])
+		report.Model = words[3]
 	}
 	return report
 }

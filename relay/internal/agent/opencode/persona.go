@@ -20,7 +20,8 @@ type object = map[string]any
 // Equip implements [agent.Equippable]. It keeps the settings that the user has in the same variable.
 func (Agent) Equip(l agent.Launch) (agent.Launch, error) {
 	var config object
-	if json.Unmarshal([]byte(cmp.Or(l.Env.Get(contentVariable), "{}")), &config) != nil || config == nil {
+	own := cmp.Or(l.Env.Get(contentVariable), "{}")
+	if err := json.Unmarshal([]byte(own), &config); err != nil || config == nil {
 		return l, fault.Invalid("%s is not a plain JSON object, so a persona cannot add to it", contentVariable)
 	}
 	if l.Equipment.Instructions != "" {

@@ -23,10 +23,8 @@ func TestAPersonaAddsToTheSettingsInTheEnvironment(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := gjson.Get(
-		equipped.Env.Get(contentVariable),
-		"[share,instructions.0,instructions.#,mcp.@keys,mcp.docs.command]",
-	)
+	content := equipped.Env.Get(contentVariable)
+	got := gjson.Get(content, "[share,instructions.0,instructions.#,mcp.@keys,mcp.docs.command]")
 	if want := `["disabled","mine.md",2,["docs","mine"],["docs","-v"]]`; got.Raw != want {
 		t.Errorf("got %s, want %s", got.Raw, want)
 	}

@@ -32,7 +32,8 @@ var (
 
 // checkModel refuses what OpenCode would only warn of, before it went on with another model.
 func checkModel(name string) error {
-	if provider, id, _ := strings.Cut(name, "/"); name != "" && (provider == "" || id == "") {
+	provider, id, _ := strings.Cut(name, "/")
+	if name != "" && (provider == "" || id == "") {
 		return fault.Invalid("OpenCode names a model as PROVIDER/MODEL, not as %q; `opencode models` lists them", name)
 	}
 	return nil
@@ -63,7 +64,9 @@ func settingArgs(l agent.Launch) []string {
 // modeAfter returns the mode of a process that had one, and has since sent a prompt to one of OpenCode's agents.
 // Asking and approving last as long as the process, whatever the agent.
 func modeAfter(had, openCodeAgent string) string {
-	if had == modeAsk || had == modeAuto || openCodeAgent != modeBuild && openCodeAgent != modePlan {
+	isLasting := had == modeAsk || had == modeAuto
+	isAMode := openCodeAgent == modeBuild || openCodeAgent == modePlan
+	if isLasting || !isAMode {
 		return had
 	}
 	return openCodeAgent
@@ -104,7 +107,8 @@ func (watcher) Record(s model.Settings, line []byte) model.Settings {
 	if info.Get("role").Str != "user" {
 		return s
 	}
-	if name := info.Get("model.providerID").Str + "/" + info.Get("model.modelID").Str; checkModel(name) == nil {
+	name := info.Get("model.providerID").Str + "/" + info.Get("model.modelID").Str
+	if checkModel(name) == nil {
 		s.Model = name
 	}
 	s.PermissionMode = modeAfter(s.PermissionMode, info.Get("agent").Str)

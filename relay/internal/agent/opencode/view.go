@@ -82,8 +82,9 @@ func (v view) dialog() *screen.Dialog {
 		return screen.Choice{Option: model.Option{ID: id, Label: label, Kind: kind}, Steps: []screen.Step{order}}
 	}
 	if r.Kind == model.KindPermission {
-		always, reject := choice("2", "Allow always", model.AllowAlways), choice("3", "Reject", model.Deny)
+		always := choice("2", "Allow always", model.AllowAlways)
 		always.Description = strings.Join(r.Always, ", ") + ", until OpenCode is restarted"
+		reject := choice("3", "Reject", model.Deny)
 		reject.TextSteps = reject.Steps
 		d.Choices = []screen.Choice{choice("1", "Allow once", model.Allow), always, reject}
 		return d
@@ -133,7 +134,8 @@ var menuHead = regexp.MustCompile(`(\S+(?: \S+)*) {2,}esc\b`)
 func menu(rows screen.Rows) *screen.Dialog {
 	d := &screen.Dialog{Kind: model.KindDialog, Focus: screen.NoFocus, Choices: []screen.Choice{screen.Cancel("Close")}}
 	if top := rows.First(menuHead); top >= 0 {
-		d.Title, d.Context = menuHead.FindStringSubmatch(rows[top])[1], rows[top+1:].Text()
+		d.Title = menuHead.FindStringSubmatch(rows[top])[1]
+		d.Context = rows[top+1:].Text()
 	}
 	if d.Title == "Connect a provider" {
 		d.Kind = model.KindSignIn

@@ -19,6 +19,7 @@ func kin(name, mode string, tuning model.Tuning) agent.Kin {
 
 func TestAChildsModeIsNeverWiderThanItsParents(t *testing.T) {
 	const refused = "refused"
+	edits, plans := model.Tuning{Sandbox: "workspace-write"}, model.Tuning{Planning: true}
 	for _, c := range []struct {
 		parent, parentMode string
 		tuning             model.Tuning
@@ -36,15 +37,15 @@ func TestAChildsModeIsNeverWiderThanItsParents(t *testing.T) {
 		{parent: "claude", parentMode: "bypassPermissions", child: "codex", asked: "read-only", want: "read-only"},
 		{parent: "claude", parentMode: "bypassPermissions", child: "mine", want: refused},
 		{parent: "codex", child: "claude", want: "plan"},
-		{parent: "codex", parentMode: "never", tuning: model.Tuning{Sandbox: "workspace-write"}, child: "claude", want: "acceptEdits"},
-		{parent: "codex", parentMode: "workspace-write", tuning: model.Tuning{Planning: true}, child: "codex", want: "read-only"},
+		{parent: "codex", parentMode: "never", tuning: edits, child: "claude", want: "acceptEdits"},
+		{parent: "codex", parentMode: "workspace-write", tuning: plans, child: "codex", want: "read-only"},
 		{parent: "opencode", parentMode: "plan", child: "opencode", want: "plan"},
 		{parent: "opencode", parentMode: "plan", child: "opencode", asked: "build", want: refused},
 		{parent: "opencode", parentMode: "build", child: "claude", want: "default"},
 		{parent: "mine", parentMode: "yolo", child: "gemini", want: "plan"},
 	} {
-		settings, err := agent.Confine(
-			kin(c.child, c.asked, model.Tuning{}), kin(c.parent, c.parentMode, c.tuning), c.asked != "")
+		child, parent := kin(c.child, c.asked, model.Tuning{}), kin(c.parent, c.parentMode, c.tuning)
+		settings, err := agent.Confine(child, parent, c.asked != "")
 		got := settings.PermissionMode
 		if err != nil {
 			got = refused

@@ -14,7 +14,7 @@ const NoFocus = -1
 // Dialog is something that waits for a choice or a text.
 type Dialog struct {
 	ID     string // the agent's own, if it tells; it keeps apart two dialogs that look the same
-	Kind   string // one of live's kinds of request
+	Kind   string // one of model's kinds of request
 	Title  string
 	Detail string
 	// Context is shown with Detail, but may change while the dialog stays the same.

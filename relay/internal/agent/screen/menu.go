@@ -151,8 +151,8 @@ func (m Menu) Choices(kind string) []Choice {
 var (
 	denies = regexp.MustCompile(`^(No|Cancel|Decline|Deny|Don't|Back|Quit)\b`)
 	allows = regexp.MustCompile(`^(Yes|Allow|Always allow|Accept|Trust)\b`)
-	lasts  = regexp.MustCompile(
-		`(?i)always|don.t ask again|session|auto mode|auto-accept|accept edits|bypass|^Yes, (and )?allow`)
+	lasts  = regexp.MustCompile(`(?i)always|don.t ask again|session|auto mode|auto-accept|accept edits|bypass|` +
+		`^Yes, (and )?allow`)
 )
 
 func kindOf(label string) string {

@@ -28,11 +28,11 @@ func (Agent) Traits() agent.Traits {
 // Command implements [agent.Agent].
 func (Agent) Command(l agent.Launch) (agent.Command, error) {
 	if l.Prompt != "" || l.Model != "" || l.PermissionMode != "" {
-		return agent.Command{}, fault.Invalid(
-			"a shell takes no prompt, model or permission mode; send it input once it runs",
-		)
+		return agent.Command{}, fault.Invalid("a shell takes no prompt, model or permission mode; " +
+			"send it input once it runs")
 	}
-	return agent.Command{Argv: append([]string{cmp.Or(l.Env.Get("SHELL"), "/bin/sh")}, l.Args...), Env: l.Env}, nil
+	program := cmp.Or(l.Env.Get("SHELL"), "/bin/sh")
+	return agent.Command{Argv: append([]string{program}, l.Args...), Env: l.Env}, nil
 }
 
 // Observe implements [agent.Agent].

@@ -1,6 +1,7 @@
 // Package streamjson drives a chat through Claude Code's stream-JSON mode.
 //
-// What the CLI prints is read by the transcript's own parser, so a chat's history and the messages after it fit exactly.
+// What the CLI prints is read by the transcript's own parser, so a chat's history and the messages after it
+// fit exactly.
 package streamjson
 
 import (
@@ -21,6 +22,7 @@ import (
 
 type object = driver.Object
 
+// session is the [driver.Driver].
 type session struct {
 	chat  driver.Chat
 	modes []string // those that a start accepts
@@ -56,7 +58,7 @@ func (s *session) Interrupt() error {
 	return s.control(object{"subtype": "interrupt", "cancel_queued": !s.turn}, nil)
 }
 
-// control sends a request, and has then called with the response.
+// control sends a request. The function then, unless it is nil, is given the response.
 func (s *session) control(request object, then func(response)) error {
 	id := uuid.NewString()
 	err := s.chat.Write(object{"type": "control_request", "request_id": id, "request": request})
@@ -107,12 +109,9 @@ func parse(record object) (transcript.Message, bool) {
 	record["timestamp"] = cmp.Or(timestamp, time.Now().UTC().Format(time.RFC3339Nano))
 	// None of these can fail on plain values and bytes in memory.
 	line, _ := json.Marshal(record)
-	reader, _ := transcript.NewReader(
-		claude.Format{},
-		transcript.File{Kind: transcript.KindPrimary},
-		bytes.NewReader(append(line, '\n')),
-		transcript.View{Full: true},
-	)
+	source := bytes.NewReader(append(line, '\n'))
+	primary := transcript.File{Kind: transcript.KindPrimary}
+	reader, _ := transcript.NewReader(claude.Format{}, primary, source, transcript.View{Full: true})
 	messages, _, _ := reader.Page(1)
 	if len(messages) == 0 {
 		return transcript.Message{}, false

@@ -1,18 +1,12 @@
 package streamjson
 
 import (
-	"cmp"
 	"encoding/json"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
 	"commander/relay/internal/agent/driver"
-	"commander/shared/model"
 	"commander/shared/transcript"
 )
 
@@ -130,7 +124,9 @@ func (s *session) message(e event) {
 		record["toolUseResult"] = e.ToolResult
 	}
 	if e.CommandOutput != "" {
-		record["type"], record["subtype"], record["content"] = "system", "local_command", e.CommandOutput
+		record["type"] = "system"
+		record["subtype"] = "local_command"
+		record["content"] = e.CommandOutput
 	}
 	m, ok := parse(record)
 	// Prompts were shown when they were sent. What looks like one here is the CLI's own, such as a skill's text.
@@ -156,79 +152,6 @@ func (s *session) system(e event) {
 			s.chat.Show(driver.Remark(transcript.EventNotice, e.Summary))
 		}
 	case "api_retry":
-		cause := "could not be reached"
-		if e.ErrorStatus != 0 {
-			cause = fmt.Sprintf("answered %d", e.ErrorStatus)
-		}
-		m := driver.Remark(
-			transcript.EventNotice,
-			fmt.Sprintf("The model's API %s. Retry %d of %d.", cause, e.Attempt, e.MaxRetries),
-		)
-		s.retrying = cmp.Or(s.retrying, m.ID)
-		m.ID = s.retrying
-		s.chat.Show(m)
-	}
-}
-
-// begin starts a turn. Only here does the CLI reliably say which conversation it is on.
-func (s *session) begin(e event) {
-	s.turn = true
-	if !s.tracks {
-		for id := range s.prompts {
-			s.prompts[id] = true
-			s.chat.Confirm(id)
-		}
-	}
-	if id, err := uuid.Parse(e.SessionID); err == nil {
-		s.chat.Move(id, func(message string) bool {
-			_, isOpen := s.prompts[message]
-			return isOpen
-		})
-	}
-	// What the CLI picks by itself is only shown, and it is left to pick again.
-	shown := s.chat.Settings()
-	s.chat.ShowSettings(
-		driver.Settings{Model: cmp.Or(shown.Model, e.Model), Mode: cmp.Or(shown.Mode, e.PermissionMode)},
-	)
-}
-
-// progress follows a prompt through the CLI's queue.
-func (s *session) progress(id, state string) {
-	s.tracks = true
-	s.chat.Confirm(id)
-	taken, open := s.prompts[id]
-	switch {
-	case !open || state == "queued":
-	case state == "started":
-		s.prompts[id] = true
-	case !taken || !s.turn: // otherwise the result ends it, and says how
-		delete(s.prompts, id)
-		if !taken && state != "completed" {
-			s.chat.Show(driver.Unread(s.chat))
-		}
-	}
-}
-
-func (s *session) result(e event) {
-	s.turn, s.retrying = false, ""
-	maps.DeleteFunc(s.prompts, func(_ string, taken bool) bool { return taken || !s.tracks })
-	s.chat.Retract()
-	switch {
-	case strings.HasPrefix(e.TerminalReason, "aborted"):
-	case e.StartupFailure != "": // it is about to exit
-		s.chat.Complain(strings.Join(e.Errors, "\n"))
-	case e.IsError:
-		s.chat.Explain(cmp.Or(e.Result, strings.Join(e.Errors, "\n")), e.APIStatus)
-		s.chat.EndTurn(model.Failed)
-		if e.TerminalReason != "api_error" { // which was a message
-			s.chat.Show(
-				driver.Remark(
-					transcript.EventError,
-					cmp.Or(strings.Join(e.Errors, "\n"), "The turn failed: "+e.Subtype),
-				),
-			)
-		}
-	case e.Turns > 0: // a command such as /clear takes none
-		s.chat.EndTurn(model.Done)
+		s.showRetry(e)
 	}
 }

@@ -25,8 +25,10 @@ type grant struct {
 // only where no rule would do.
 func narrow(suggestions []grant) (grants []grant) {
 	isRule := func(g grant) bool { return g.Type == "addRules" && g.Behavior == "allow" }
+	hasRule := slices.ContainsFunc(suggestions, isRule)
 	for _, g := range suggestions {
-		if isRule(g) || g.Type == "addDirectories" || g.Type == "setMode" && !slices.ContainsFunc(suggestions, isRule) {
+		isNeededMode := g.Type == "setMode" && !hasRule
+		if isRule(g) || g.Type == "addDirectories" || isNeededMode {
 			g.Destination = "session"
 			grants = append(grants, g)
 		}
@@ -36,6 +38,7 @@ func narrow(suggestions []grant) (grants []grant) {
 
 // remembered says in words what grants would allow.
 func remembered(grants []grant) string {
+	const longest = 2000
 	var parts []string
 	for _, g := range grants {
 		for _, rule := range g.Rules {
@@ -50,5 +53,5 @@ func remembered(grants []grant) string {
 			parts = append(parts, "the mode "+g.Mode)
 		}
 	}
-	return transcript.Headline(strings.Join(parts, ", "), 2000)
+	return transcript.Headline(strings.Join(parts, ", "), longest)
 }

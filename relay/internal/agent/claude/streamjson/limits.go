@@ -20,23 +20,29 @@ type limitUse struct {
 	ResetsAt    int64
 }
 
-// periods are the limits that hold for every model, in minutes.
-var periods = map[string]int{"five_hour": 5 * 60, "seven_day": 7 * 24 * 60}
+// periods are the limits that hold for every model, shortest first.
+var periods = []struct {
+	name    string
+	minutes int
+}{
+	{"five_hour", 5 * 60},
+	{"seven_day", 7 * 24 * 60},
+}
 
 // IsReached reports whether requests are refused until ResetsAt.
 func (l Limits) IsReached() bool { return l.Status == "rejected" && l.ResetsAt > 0 }
 
 // Allowances returns those that l tells of.
 func (l Limits) Allowances(seen time.Time) (all []model.Allowance) {
-	for name, minutes := range periods {
-		use := l.UnifiedWindows[name]
-		if l.IsReached() && l.RateLimitType == name {
-			use = limitUse{1, l.ResetsAt}
+	for _, period := range periods {
+		use := l.UnifiedWindows[period.name]
+		if l.IsReached() && l.RateLimitType == period.name {
+			use = limitUse{Utilization: 1, ResetsAt: l.ResetsAt}
 		}
 		if use.ResetsAt > 0 {
 			all = append(all, model.Allowance{
-				Minutes:     minutes,
-				UsedPercent: 100 * use.Utilization,
+				Minutes:     period.minutes,
+				UsedPercent: 100 * min(max(use.Utilization, 0), 1),
 				ResetsAt:    failure.Epoch(use.ResetsAt),
 				SeenAt:      seen,
 			})

@@ -30,6 +30,7 @@ type ask struct {
 	FieldOrder []string          `json:"property_order"`
 }
 
+// open puts a control request to the user, or refuses one that no dialog fits.
 func (s *session) open(id string, a ask) error {
 	r, canShow := a.request(id, func(result object) error {
 		return s.respond(object{"subtype": "success", "request_id": id, "response": result})
@@ -95,6 +96,7 @@ func (a ask) questions() (all []driver.Question) {
 	return all
 }
 
+// result returns the CLI's form of a verdict on a call.
 func (a ask) result(v driver.Verdict, grants []grant) object {
 	if !v.Allowed {
 		// The transcript's reader knows a refusal by these first words, which are the CLI's own.
@@ -123,7 +125,8 @@ func inOrder(answers map[string]string, questions []driver.Question) json.RawMes
 		return slices.IndexFunc(questions, func(q driver.Question) bool { return q.Text == text })
 	}
 	var members []string
-	for _, text := range slices.SortedFunc(maps.Keys(answers), func(a, b string) int { return place(a) - place(b) }) {
+	byPlace := func(a, b string) int { return place(a) - place(b) }
+	for _, text := range slices.SortedFunc(maps.Keys(answers), byPlace) {
 		key, _ := json.Marshal(text) // a string always encodes
 		value, _ := json.Marshal(answers[text])
 		members = append(members, string(key)+":"+string(value))

@@ -35,7 +35,10 @@ func toolAsk(name, input string) string {
 
 func TestAPermissionShowsAllThatItApproves(t *testing.T) {
 	for _, c := range []struct{ tool, input, detail string }{
-		{"Bash", `{"command":"a\nb","description":"Why","run_in_background":true}`, "a\nb\n\ndescription: Why\nrun_in_background: true"},
+		{
+			"Bash", `{"command":"a\nb","description":"Why","run_in_background":true}`,
+			"a\nb\n\ndescription: Why\nrun_in_background: true",
+		},
 		{"Write", `{"file_path":"/f","content":"one\n\ntwo\n"}`, "/f\n+one\n+\n+two"},
 		{"Edit", `{"file_path":"/f","old_string":"a","new_string":"b","replace_all":false}`, "/f\n-a\n+b"},
 		{"WebFetch", `{"url":"http://example.com","depth":[1]}`, "depth: [1]\nurl: http://example.com"},

@@ -66,7 +66,8 @@ func (it item) tool() (tool transcript.Tool, isCall bool) {
 		tool.Name = "apply_patch"
 		var paths []string
 		for _, c := range it.Changes {
-			tool.Edits, paths = append(tool.Edits, c.edit()), append(paths, c.Path)
+			tool.Edits = append(tool.Edits, c.edit())
+			paths = append(paths, c.Path)
 		}
 		tool.Summary = strings.Join(paths, ", ")
 	case "mcpToolCall", "dynamicToolCall":
@@ -90,8 +91,12 @@ func (it item) tool() (tool transcript.Tool, isCall bool) {
 // since the user must see any other program that they allow.
 func withoutShell(line string) string {
 	words, err := shellquote.Split(line)
-	if err == nil && len(words) == 3 && systemShell.MatchString(words[0]) && (words[1] == "-lc" || words[1] == "-c") {
-		return words[2]
+	if err != nil || len(words) != 3 {
+		return line
+	}
+	program, flag, script := words[0], words[1], words[2]
+	if systemShell.MatchString(program) && (flag == "-lc" || flag == "-c") {
+		return script
 	}
 	return line
 }

@@ -31,6 +31,7 @@ type asked struct {
 	RequestedSchema                driver.FormSchema
 }
 
+// ask puts a request of Codex's to the user.
 func (s *session) ask(c driver.Call) error {
 	var a asked
 	if err := driver.Decode(c.Params, &a); err != nil {
@@ -61,11 +62,12 @@ func (s *session) ask(c driver.Call) error {
 	default:
 		return driver.UnknownError(c.Method)
 	}
-	if err == nil {
-		r.Key = requestKey(a.ThreadID, c.ID)
-		s.chat.Ask(r)
+	if err != nil {
+		return err
 	}
-	return err
+	r.Key = requestKey(a.ThreadID, c.ID)
+	s.chat.Ask(r)
+	return nil
 }
 
 func (s *session) commandIn(a asked) transcript.Tool {
@@ -76,7 +78,7 @@ func (s *session) commandIn(a asked) transcript.Tool {
 	return tool
 }
 
-// note has all that an approval allows beyond its call.
+// note says in words all that an approval allows beyond its call.
 func (s *session) note(a asked) string {
 	notes := []string{a.Reason}
 	if a.Cwd != "" && a.Cwd != s.config.Dir {
@@ -95,7 +97,8 @@ func (s *session) note(a asked) string {
 	return driver.Paragraphs(notes...)
 }
 
-// approval never offers Codex's lasting rules, which it would write to the user's settings.
+// approval asks whether a call may run. It never offers Codex's lasting rules, which would be written to the user's
+// settings.
 func (s *session) approval(tool transcript.Tool, a asked, remember string, respond func(object) error) driver.Request {
 	decisions := map[string]string{driver.AllowOption: "accept", driver.RememberOption: "acceptForSession"}
 	return driver.Request{
@@ -126,12 +129,12 @@ func (s *session) grant(a asked, respond func(object) error) driver.Request {
 	}}
 }
 
-// question also shows the call, of which Codex makes no item.
+// question asks the model's questions. It also shows the call, of which Codex makes no item.
 func (s *session) question(a asked, respond func(object) error) (driver.Request, error) {
 	var questions []driver.Question
 	var input any
-	if driver.Decode(a.Questions, &questions) != nil || driver.Decode(a.Questions, &input) != nil ||
-		len(questions) == 0 {
+	err := cmp.Or(driver.Decode(a.Questions, &questions), driver.Decode(a.Questions, &input))
+	if err != nil || len(questions) == 0 {
 		return driver.Request{}, driver.ErrBroken
 	}
 	tool := transcript.Tool{
@@ -146,7 +149,8 @@ func (s *session) question(a asked, respond func(object) error) (driver.Request,
 		var lines []string
 		for _, q := range questions {
 			if answer, isGiven := v.Answers[q.Text]; isGiven {
-				answers[q.ID], lines = object{"answers": []string{answer}}, append(lines, answer)
+				answers[q.ID] = object{"answers": []string{answer}}
+				lines = append(lines, answer)
 			}
 		}
 		driver.GiveReason(s.chat, v)

@@ -90,10 +90,8 @@ func (s *session) listModels() {
 	driver.Invoke(s.rpc, "model/list", object{}, func(list struct{ Data []catalogued }, _ *driver.RPCError) {
 		var models []wire.ModelChoice // without a list, a model can still be named
 		for _, m := range list.Data {
-			models = append(
-				models,
-				wire.ModelChoice{Value: m.Model, DisplayName: m.DisplayName, Description: m.Description},
-			)
+			choice := wire.ModelChoice{Value: m.Model, DisplayName: m.DisplayName, Description: m.Description}
+			models = append(models, choice)
 		}
 		s.chat.Offer(models, modeChoices)
 	})
@@ -122,14 +120,16 @@ func (s *session) takeSettings(now settings) {
 	s.chat.Tune(t)
 
 	mode := cmp.Or(t.Sandbox, "default")
+	shown := s.chat.Settings().Mode
 	if t.Planning {
 		mode = planMode
-	} else if shown := s.chat.Settings().Mode; shown != "" && shown == t.Approval { // it is still true
+	} else if shown != "" && shown == t.Approval { // it is still true
 		mode = shown
 	}
 	s.chat.ShowSettings(driver.Settings{Model: now.Model, Mode: mode})
 }
 
+// collaboration returns the parameter that turns Plan mode on or off, and leaves the effort as it is.
 func (s *session) collaboration(isPlanning bool, modelName string) object {
 	settings := object{"model": modelName}
 	if s.tuning.Effort != "" {

@@ -140,6 +140,7 @@ func (s *session) turnCompleted(n notice) error {
 	return nil
 }
 
+// end finishes the turn. The prompts that it has not read start the next one.
 func (s *session) end(news turnNews) {
 	t := s.turn
 	s.turn = nil
@@ -185,7 +186,8 @@ func (s *session) Interrupt() error {
 	s.outcome = ""
 	for thread, id := range s.subagents {
 		params := object{"threadId": thread, "turnId": id}
-		driver.Invoke(s.rpc, "turn/interrupt", params, func(struct{}, *driver.RPCError) { delete(s.subagents, thread) })
+		forget := func(struct{}, *driver.RPCError) { delete(s.subagents, thread) }
+		driver.Invoke(s.rpc, "turn/interrupt", params, forget)
 	}
 	switch t := s.turn; {
 	case t == nil:

@@ -29,7 +29,7 @@ type Case struct {
 }
 
 // Load returns the picture of a screen.
-func Load(t *testing.T, name string) vt.Picture {
+func Load(t testing.TB, name string) vt.Picture {
 	t.Helper()
 	files, _ := filepath.Glob("testdata/screens/" + name + ".*.vt") // the pattern is well formed
 	if len(files) != 1 {
@@ -54,7 +54,9 @@ func Run(t *testing.T, reader screen.Reader, cases []Case) {
 		t.Run(c.Screen, func(t *testing.T) {
 			picture := Load(t, c.Screen)
 			view := reader.Read(picture, c.Hint)
-			if got := describe(view); !strings.HasPrefix(got, c.Want) || c.Want == "prompt: " && got != c.Want {
+			got := describe(view)
+			hasUnwantedDraft := c.Want == "prompt: " && got != c.Want
+			if !strings.HasPrefix(got, c.Want) || hasUnwantedDraft {
 				t.Errorf("got %q, want %q", got, c.Want)
 			}
 			if d := view.Dialog; d != nil {
