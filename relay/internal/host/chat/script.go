@@ -38,11 +38,11 @@ func (c *chat) Input(ctx context.Context, text string, submit bool) error {
 	for {
 		var receipt, moved <-chan struct{}
 		err := c.change(func() (err error) {
-			if submit && c.isOccupied() {
+			if submit && c.isOccupiedLocked() {
 				moved = c.moved
 				return nil
 			}
-			receipt, err = c.typeIn(id, text, submit)
+			receipt, err = c.typeInLocked(id, text, submit)
 			return err
 		})
 		switch {
@@ -57,8 +57,8 @@ func (c *chat) Input(ctx context.Context, text string, submit bool) error {
 	}
 }
 
-// isOccupied reports whether a prompt would only wait here, which is no delivery. It needs c.mu.
-func (c *chat) isOccupied() bool {
+// isOccupiedLocked reports whether a prompt would only wait here, which is no delivery.
+func (c *chat) isOccupiedLocked() bool {
 	_, isSerial := c.driver.(driver.Serial)
 	return isSerial && !isClosed(c.closing) && c.activityLocked().Activity == model.Working
 }
@@ -101,9 +101,9 @@ func isClosed(signal <-chan struct{}) bool {
 	}
 }
 
-// typeIn adds text to the draft, submits that, or answers the open request. It needs c.mu.
+// typeInLocked adds text to the draft, submits that, or answers the open request.
 // If it sends a prompt, the receipt closes once the agent has that.
-func (c *chat) typeIn(id, text string, submit bool) (receipt <-chan struct{}, err error) {
+func (c *chat) typeInLocked(id, text string, submit bool) (receipt <-chan struct{}, err error) {
 	number := strings.TrimSpace(text)
 	isOneDigit := len(number) == 1 && '0' <= number[0] && number[0] <= '9'
 	isLateAnswer := c.hasAsked && isOneDigit && !submit && c.draft == ""
