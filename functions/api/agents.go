@@ -44,8 +44,12 @@ func (s *server) anyNode(ctx context.Context, name string) (string, error) {
 	if len(nodes) == 0 {
 		return s.chooseNode(ctx, "")
 	}
-	up := slices.IndexFunc(nodes, func(n model.Node) bool { return n.Up })
-	return nodes[max(up, 0)].Name, nil
+	for _, node := range nodes {
+		if node.Up {
+			return node.Name, nil
+		}
+	}
+	return nodes[0].Name, nil // asking it tells the caller that it is down
 }
 
 // checkHasHistory refuses to filter by an agent that can have no conversations, so that a typo is not taken for a miss.
@@ -61,6 +65,8 @@ func (s *server) checkHasHistory(ctx context.Context, agent string) error {
 	if err != nil || slices.Contains(others, agent) {
 		return err
 	}
-	names = slices.Compact(slices.Sorted(slices.Values(append(names, others...))))
-	return fault.Invalid("no agent named %.100q has a history; use one of: %s", agent, strings.Join(names, ", "))
+	names = append(names, others...)
+	slices.Sort(names)
+	choices := strings.Join(slices.Compact(names), ", ")
+	return fault.Invalid("no agent named %.100q has a history; use one of: %s", agent, choices)
 }

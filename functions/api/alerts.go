@@ -67,12 +67,23 @@ func (s *server) addAlertTarget(ctx context.Context, in *body[alertTargetRequest
 		target.Keys, target.TokenID = &keys, &callOf(ctx).token.ID
 		address, field = req.Subscription.Endpoint, "subscription.endpoint"
 	}
-	u, err := url.Parse(strings.Trim(address, " \t\r\n\u00a0\ufeff\"'<>"))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+	parsed, ok := parseWebAddress(address)
+	if !ok {
 		return nil, fault.Invalid("%s is not a web address; give all of it, starting with https://", field)
 	}
-	target.URL, target.Host, target.Name = u.String(), u.Host, cmp.Or(strings.TrimSpace(req.Name), u.Host)
+	target.URL, target.Host = parsed.String(), parsed.Host
+	target.Name = cmp.Or(strings.TrimSpace(req.Name), parsed.Host)
 	return reply(s.Store.AddAlertTarget(ctx, target))
+}
+
+// parseWebAddress reads an http or https URL, without the spaces, quotes and brackets that it may be pasted with.
+func parseWebAddress(pasted string) (*url.URL, bool) {
+	parsed, err := url.Parse(strings.Trim(pasted, " \t\r\n\u00a0\ufeff\"'<>"))
+	if err != nil {
+		return nil, false
+	}
+	isWeb := parsed.Scheme == "http" || parsed.Scheme == "https"
+	return parsed, isWeb && parsed.Hostname() != ""
 }
 
 // checkPushKeys refuses keys that nothing could be encrypted for, and spells the others in one way.
@@ -87,7 +98,8 @@ func checkPushKeys(keys store.PushKeys) (store.PushKeys, error) {
 	if err != nil {
 		return keys, fault.Invalid("subscription.keys.p256dh is not a P-256 public key in base64; subscribe again")
 	}
-	if secret, err := base64.RawURLEncoding.DecodeString(keys.Auth); err != nil || len(secret) != secretBytes {
+	secret, err := base64.RawURLEncoding.DecodeString(keys.Auth)
+	if err != nil || len(secret) != secretBytes {
 		return keys, fault.Invalid("subscription.keys.auth is not %d bytes in base64; subscribe again", secretBytes)
 	}
 	return keys, nil
@@ -108,7 +120,7 @@ func (s *server) testAlertTarget(ctx context.Context, in *ByID) (*empty, error) 
 		return nil, err
 	}
 	if node.Name == "" {
-		return nil, fault.Unavailable("no node is up to send the alert; start one").WithCode(codeNodeDown)
+		return nil, errNodeDown("no node is up to send the alert; start one")
 	}
 	return onNode(ctx, s, node.Name, func(n *live.Node) (*empty, error) { return nil, n.TestAlert(ctx, target) })
 }

@@ -35,7 +35,8 @@ type Config struct {
 	Node *live.Node
 	// Client calls the other nodes. It defaults to a plain one.
 	Client *http.Client
-	// StartExport has [RunExport] called elsewhere, on a host that cannot stream a reply. Blobs must then be a Presigner.
+	// StartExport has [RunExport] called elsewhere, on a host that cannot stream a reply.
+	// Blobs must then be a Presigner.
 	StartExport func(ctx context.Context, job uuid.UUID) error
 
 	// PublicURL is where clients reach this host. Without it, each request's own host is used.

@@ -43,12 +43,8 @@ func (s *server) blameProjectFile(ctx context.Context, in *struct {
 	ByID
 	BlameQuery
 }) (*body[model.Blame], error) {
-	project, err := s.Store.Project(ctx, in.ID)
-	if err != nil {
-		return nil, err
-	}
-	return reply(onNode(ctx, s, project.Node, func(n *live.Node) (model.Blame, error) {
-		return s.blame(ctx, n, project.Path, in.BlameQuery)
+	return reply(onProjectNode(ctx, s, in.ID, func(n *live.Node, p model.Project) (model.Blame, error) {
+		return s.blame(ctx, n, p.Path, in.BlameQuery)
 	}))
 }
 
@@ -60,12 +56,8 @@ func (s *server) blameSessionFile(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	project, err := s.Store.Project(ctx, session.ProjectID)
-	if err != nil {
-		return nil, err
-	}
-	return reply(onNode(ctx, s, project.Node, func(n *live.Node) (model.Blame, error) {
-		return s.blame(ctx, n, cmp.Or(session.Cwd, project.Path), in.BlameQuery)
+	return reply(onProjectNode(ctx, s, session.ProjectID, func(n *live.Node, p model.Project) (model.Blame, error) {
+		return s.blame(ctx, n, cmp.Or(session.Cwd, p.Path), in.BlameQuery)
 	}))
 }
 
@@ -73,11 +65,7 @@ func (s *server) blameFile(ctx context.Context, in *struct {
 	BlameQuery
 	Node string `query:"node" maxLength:"200" doc:"The node that has the file, if there are several"`
 }) (*body[model.Blame], error) {
-	node, err := s.chooseNode(ctx, in.Node)
-	if err != nil {
-		return nil, err
-	}
-	return reply(onNode(ctx, s, node, func(n *live.Node) (model.Blame, error) {
+	return reply(onChosenNode(ctx, s, in.Node, func(n *live.Node) (model.Blame, error) {
 		dir, err := s.folderHolding(ctx, n, in.Path)
 		if err != nil {
 			return model.Blame{}, err
@@ -94,26 +82,33 @@ func (s *server) folderHolding(ctx context.Context, n *live.Node, typed string) 
 		return "", err
 	}
 	if !strings.HasPrefix(path, "/") {
-		return "", fault.Invalid("%.200q is not a full path; start it with / or ~, or name its project", typed)
+		return "", errNotFullPath(typed)
 	}
 	projects, err := s.Store.Projects(ctx, store.Page{})
 	if err != nil {
 		return "", err
 	}
+	file := checkout.Place{Node: n.Name, Path: path}
 	for _, p := range projects {
-		if _, ok := (checkout.Place{Node: n.Name, Path: path}).Within(checkout.Place{Node: p.Node, Path: p.Path}); ok {
+		if _, isWithin := file.Within(checkout.Place{Node: p.Node, Path: p.Path}); isWithin {
 			return p.Path, nil
 		}
 	}
 	if callOf(ctx).token.Allows(auth.Control) {
-		if top, err := n.Worktrees.Survey(ctx, path); top != "" || err != nil {
+		top, err := n.Worktrees.Survey(ctx, path)
+		if top != "" || err != nil {
 			return top, err
 		}
 	}
-	return "", fault.Invalid("%.200q is outside every project; name a file in one, or add its folder as a project", typed).
-		WithCode("outside_project")
+	const message = "%.200q is outside every project; name a file in one, or add its folder as a project"
+	return "", fault.Invalid(message, typed).WithCode("outside_project")
 }
 
+func errNotFullPath(typed string) error {
+	return fault.Invalid("%.200q is not a full path; start it with / or ~, or name its project", typed)
+}
+
+// blame returns a page of the lines of a file in dir, each with the edit that wrote it.
 func (s *server) blame(ctx context.Context, n *live.Node, dir string, q BlameQuery) (model.Blame, error) {
 	var skip int
 	if err := (Paging{Cursor: q.Cursor}).position(&skip); err != nil {
@@ -138,31 +133,31 @@ func (s *server) blame(ctx context.Context, n *live.Node, dir string, q BlameQue
 		return model.Blame{}, err
 	}
 
-	out := model.Blame{Path: file.Path, Total: len(texts), Lines: []model.BlamedLine{}}
-	out.Line, out.LastLine = file.Lines.First, min(file.Lines.Last, len(texts))
-	// The transcripts have the lines that agents wrote. The rest of a file may be anything, such as a key.
-	showsAll := callOf(ctx).token.Allows(auth.Control)
-	for i := max(skip, 0); i < len(texts) && len(out.Lines) < blamedPageLines; i++ {
-		line := model.BlamedLine{Line: i + 1}
-		if authors[i] != blame.Unknown {
-			e := &history.rows[authors[i]]
-			line.SID, line.MessageID, line.Prompt, line.At = &e.SID, &e.MessageID, &e.Prompt, &e.At
-			line.PromptID, line.Subagent = e.PromptID, e.Subagent
+	lines := history.blamedLines(authors, max(skip, 0))
+	if !q.Redact {
+		// The transcripts have the lines that agents wrote. The rest of a file may be anything, such as a key.
+		showsAll := callOf(ctx).token.Allows(auth.Control)
+		for i, line := range lines {
+			if showsAll || line.SID != nil {
+				lines[i].Text = new(shownLine(texts[line.Line-1]))
+			}
 		}
-		if !q.Redact && (showsAll || line.SID != nil) {
-			line.Text = new(shownLine(texts[i]))
-		}
-		out.Lines = append(out.Lines, line)
 	}
-	var next Paged
-	out.Lines, next, err = cut(out.Lines, blamedPageLines, func(l model.BlamedLine) int { return l.Line })
+	lines, next, err := cutPage(lines, blamedPageLines, func(l model.BlamedLine) int { return l.Line })
 	if err != nil {
-		return out, err
+		return model.Blame{}, err
 	}
-	out.NextCursor, out.Conversations = next.NextCursor, history.conversationsOf(out.Lines, authors)
-	indexed, err := s.editsAreComplete(ctx)
-	out.Complete = indexed && !history.partial
-	return out, err
+	isIndexed, err := s.editsAreComplete(ctx)
+	return model.Blame{
+		Path:          file.Path,
+		Line:          file.Lines.First,
+		LastLine:      min(file.Lines.Last, len(texts)),
+		Total:         len(texts),
+		Lines:         lines,
+		Conversations: history.conversationsOf(lines, authors),
+		Complete:      isIndexed && !history.partial,
+		NextCursor:    next.NextCursor,
+	}, err
 }
 
 func shownLine(line string) string {

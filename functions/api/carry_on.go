@@ -34,14 +34,11 @@ func (s *server) restartSession(ctx context.Context, in *struct {
 	Body *restartRequest
 }) (*body[model.Session], error) {
 	if in.Body == nil || strings.TrimSpace(in.Body.Account) == "" {
-		return s.act(live.Sessions.Restart)(ctx, &in.ByID)
+		return s.sessionAction(live.Sessions.Restart)(ctx, &in.ByID)
 	}
-	return reply(onSessionNode(ctx, s, in.ID, func(n *live.Node) (model.Session, error) {
-		if err := n.Starts.SwitchAccount(ctx, in.ID, strings.TrimSpace(in.Body.Account)); err != nil {
-			return model.Session{}, err
-		}
-		return s.session(ctx, in.ID)
-	}))
+	return s.changeSession(ctx, in.ID, func(n *live.Node) error {
+		return n.Starts.SwitchAccount(ctx, in.ID, strings.TrimSpace(in.Body.Account))
+	})
 }
 
 type carryOnRequest struct {
@@ -52,18 +49,13 @@ func (s *server) carryOn(ctx context.Context, in *struct {
 	ByID
 	Body carryOnRequest
 }) (*body[model.Session], error) {
-	if in.Body.When == "reset" { // which needs no node until then
+	if in.Body.When == "reset" { // a plan needs no node until its time comes
 		if err := s.Store.PlanCarryOn(ctx, in.ID); err != nil {
 			return nil, err
 		}
 		return reply(s.session(ctx, in.ID))
 	}
-	return reply(onSessionNode(ctx, s, in.ID, func(n *live.Node) (model.Session, error) {
-		if err := n.Starts.Retry(ctx, in.ID); err != nil {
-			return model.Session{}, err
-		}
-		return s.session(ctx, in.ID)
-	}))
+	return s.changeSession(ctx, in.ID, func(n *live.Node) error { return n.Starts.Retry(ctx, in.ID) })
 }
 
 func (s *server) cancelCarryOn(ctx context.Context, in *ByID) (*body[model.Session], error) {
@@ -85,64 +77,64 @@ func (s *server) handOver(ctx context.Context, in *struct {
 		if err != nil {
 			return old, err
 		}
-		heir, err := s.startHeir(ctx, n, old, in.Body)
+		successor, err := s.startSuccessor(ctx, n, old, in.Body)
 		if err != nil {
-			return heir, err
+			return successor, err
 		}
 		// From here on, giving up would leave two agents on the same work.
 		ctx := context.WithoutCancel(ctx)
-		if err := s.Store.HandQueueOver(ctx, old.ID, heir.ID); err != nil {
-			return heir, err
+		if err := s.Store.HandQueueOver(ctx, old.ID, successor.ID); err != nil {
+			return successor, err
 		}
 		// Some agents carry on by themselves when their limit resets.
 		if err := n.Sessions.Stop(ctx, old.ID); err != nil && !errors.Is(err, model.ErrNotLive) {
-			return heir, err
+			return successor, err
 		}
-		return s.session(ctx, heir.ID)
+		return s.session(ctx, successor.ID)
 	}))
 }
 
-// startHeir starts a session in the project of old, from its brief.
-func (s *server) startHeir(
+// startSuccessor starts a session in the project of old, from its brief.
+func (s *server) startSuccessor(
 	ctx context.Context,
 	n *live.Node,
 	old model.Session,
 	options model.Options,
-) (heir model.Session, err error) {
+) (successor model.Session, err error) {
 	if old.Link == nil {
-		return heir, fault.Conflict("the session has no conversation to write a brief from; start a new session")
+		return successor, fault.Conflict("the session has no conversation to write a brief from; start a new session")
 	}
 	c, err := n.History.Read(ctx, *old.Link, 0)
 	if err != nil {
-		return heir, err
+		return successor, err
 	}
 	brief, err := c.Brief(ctx)
 	if err != nil {
-		return heir, err
+		return successor, err
 	}
 	project, err := s.Store.Project(ctx, old.ProjectID)
 	if err != nil {
-		return heir, err
+		return successor, err
 	}
 	req := model.NewSession{ProjectID: project.ID, Options: options, Birth: model.Blank, Cols: old.Cols, Rows: old.Rows}
 	req.Prompt = brief + "\n\nContinue from this handoff."
-	if req, err = s.complete(ctx, req, project.Defaults); err != nil {
-		return heir, err
+	if req, err = s.completeSession(ctx, req, project.Defaults); err != nil {
+		return successor, err
 	}
 	if req.Agent == "shell" {
-		return heir, fault.Invalid("a shell cannot take over from a brief; choose an agent")
+		return successor, fault.Invalid("a shell cannot take over from a brief; choose an agent")
 	}
 	if err := checkNewSession(req); err != nil {
-		return heir, err
+		return successor, err
 	}
-	return create(ctx, n, project, req)
+	return startSession(ctx, n, project, req)
 }
 
 type accountList struct {
 	Accounts []model.Account `json:"accounts" nullable:"false"`
 }
 
-func (s *server) listAccounts(ctx context.Context, _ *struct{}) (*body[accountList], error) {
+func (s *server) listAccounts(ctx context.Context, _ *empty) (*body[accountList], error) {
 	accounts, err := s.Store.Accounts(ctx)
 	return reply(accountList{accounts}, err)
 }

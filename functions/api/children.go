@@ -13,12 +13,16 @@ import (
 	"commander/shared/transcript/formats"
 )
 
-// completeFor is complete for the caller of a route. With a session's token, it makes req that of a child.
-func (s *server) completeFor(ctx context.Context, req model.NewSession, p model.Project) (model.NewSession, error) {
+// completeForCaller is completeSession for the caller of a route. With a session's token, it makes req that of a child.
+func (s *server) completeForCaller(
+	ctx context.Context,
+	req model.NewSession,
+	p model.Project,
+) (model.NewSession, error) {
 	if parent := callOf(ctx).agent; parent != nil {
 		return s.asChild(ctx, *parent, req, p.Defaults)
 	}
-	return s.complete(ctx, req, p.Defaults)
+	return s.completeSession(ctx, req, p.Defaults)
 }
 
 // asChild refuses whatever would give a child more than its parent has. The node then settles the permission mode,
@@ -73,7 +77,9 @@ func childDefaults(parent model.Session, agent string, project model.Defaults) m
 		o.Model, o.PermissionMode = project.Model, project.PermissionMode
 	}
 	if agent == parent.Agent {
-		o.Surface, o.Account, o.Args, o.PermissionMode = parent.Surface, parent.Account, parent.Args, ""
+		o.Surface, o.Account = parent.Surface, parent.Account
+		o.Args = parent.Args
+		o.PermissionMode = "" // the node derives it from the parent's
 	}
 	return model.Defaults{Options: o}
 }
@@ -96,7 +102,8 @@ func (s *server) checkChildsPersona(ctx context.Context, parent model.Session, o
 	if p == nil || p.Name == parent.Persona {
 		return err
 	}
-	if len(p.Env)+len(p.MCPServers)+len(p.Args) > 0 || p.Account != "" {
+	isEquipped := len(p.Env) > 0 || len(p.MCPServers) > 0 || len(p.Args) > 0
+	if isEquipped || p.Account != "" {
 		return fault.Forbidden("the persona %s has variables, servers, arguments or an account, which this "+
 			"session's token cannot give a child; leave it out, and put instructions in the prompt", p.Name)
 	}

@@ -51,31 +51,36 @@ func onConversation[T any](
 	if err != nil {
 		return result, err
 	}
-	var unread error
+	var nodeErr error
 	if node != "" {
-		result, unread = onNode(ctx, s, node, func(n *live.Node) (result T, err error) {
+		result, nodeErr = onNode(ctx, s, node, func(n *live.Node) (result T, err error) {
 			c, err := n.History.Read(ctx, in.SID, in.Copy.id)
 			if err != nil {
 				return result, err
 			}
 			return run(c)
 		})
-		if unread == nil || !fault.IsNotFound(unread) && !isNodeDown(unread) {
-			return result, unread
+		if !fault.IsNotFound(nodeErr) && !isNodeDown(nodeErr) {
+			return result, nodeErr
 		}
 	}
 	c, err := s.archive().Conversation(ctx, in.SID, in.Copy.id)
-	if fault.IsNotFound(err) && unread != nil {
-		err = unread
-	} else if fault.IsNotFound(err) && s.history() != nil { // the scan may not have reached it yet
-		if fresh, unread := s.history().Read(ctx, in.SID, in.Copy.id); unread == nil {
-			c, err = fresh, nil
-		}
-	}
-	if err != nil {
+	switch {
+	case err == nil:
+		return run(c)
+	case !fault.IsNotFound(err):
+		return result, err
+	case nodeErr != nil:
+		return result, nodeErr
+	case s.history() == nil:
 		return result, err
 	}
-	return run(c)
+	// The scan may not have reached it yet.
+	onDisk, diskErr := s.history().Read(ctx, in.SID, in.Copy.id)
+	if diskErr != nil {
+		return result, err
+	}
+	return run(onDisk)
 }
 
 // InProject is the query that narrows a list of conversations.
@@ -85,6 +90,7 @@ type InProject struct {
 	Worktrees bool   `query:"worktrees" doc:"With project: also its repository's other worktrees, and those that were removed"`
 }
 
+// where turns the query into the store's filter.
 func (s *server) where(ctx context.Context, in InProject) (store.Where, error) {
 	w, err := s.whereExactly(ctx, in)
 	if err != nil || !in.Worktrees {
@@ -94,6 +100,7 @@ func (s *server) where(ctx context.Context, in InProject) (store.Where, error) {
 	return s.Store.WithWorktrees(ctx, w)
 }
 
+// whereExactly is where without the project's worktrees.
 func (s *server) whereExactly(ctx context.Context, in InProject) (store.Where, error) {
 	w := store.Where{Agent: in.Agent, Reader: readerOf(ctx)}
 	if err := s.checkHasHistory(ctx, in.Agent); err != nil {

@@ -1,8 +1,8 @@
 package api
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"commander/shared/archive"
@@ -54,7 +54,7 @@ func (s *server) listConversations(ctx context.Context, in *struct {
 	Redaction
 	Paging
 }) (*body[conversationList], error) {
-	size := in.size(100)
+	size := in.size(usualPageSize)
 	filter := store.ConversationFilter{
 		Archive:  in.IncludeArchive,
 		Excluded: in.IncludeExcluded,
@@ -74,10 +74,11 @@ func (s *server) listConversations(ctx context.Context, in *struct {
 		return nil, err
 	}
 	if in.Redact {
-		maskShelves(out.Excluded, out.Archive)
+		maskPopulations(out.Excluded, out.Archive)
 	}
 	if in.IncludeExcluded && out.Excluded.Count > 0 {
-		if err := s.listUnstaged(ctx, filter, maskers, &out); err != nil || sentTo(ctx) != "" {
+		err := s.listUnstaged(ctx, filter, maskers, &out)
+		if err != nil || sentTo(ctx) != "" {
 			return reply(out, err)
 		}
 	}
@@ -85,36 +86,48 @@ func (s *server) listConversations(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	entries := slices.SortedFunc(slices.Values(append(staged, out.Sessions...)), store.NewestFirst)
-	if out.Sessions, out.Paged, err = cut(
-		append([]model.Conversation{}, entries...),
-		size,
-		func(c model.Conversation) model.Mark { return c.Mark() },
-	); err != nil {
+	entries := append(staged, out.Sessions...)
+	slices.SortFunc(entries, store.NewestFirst)
+	page, next, err := cutPage(entries, size, func(c model.Conversation) model.Mark { return c.Mark() })
+	if err != nil {
 		return nil, err
 	}
-	if out.Trash, err = s.Store.Trash(ctx, filter.Where, trashListed); err != nil {
-		return nil, err
-	}
-	if isAgents(ctx) { // these have titles, and say where excluded conversations lie
-		out.Trash = out.Trash[:0]
-		out.Excluded.Populations = out.Excluded.Populations[:0]
-	}
-	settings, err := s.Store.HistorySettings(ctx)
-	out.RetentionDays = settings.TrashDays
-	if err = cmp.Or(err, s.Store.Decorate(ctx, out.Sessions)); err != nil {
+	out.Sessions = append([]model.Conversation{}, page...) // never null
+	out.Paged = next
+	if err := s.Store.Decorate(ctx, out.Sessions); err != nil {
 		return nil, err
 	}
 	if err := maskEach(ctx, maskers, out.Sessions, entryOf); err != nil {
 		return nil, err
 	}
-	return reply(
-		out,
-		maskEach(ctx, maskers, out.Trash, func(t store.TrashEntry) entryID { return entryID{t.ID, t.Copy} }),
-	)
+	if hasSessionToken(ctx) { // an agent is not told where excluded conversations lie
+		out.Excluded.Populations = out.Excluded.Populations[:0]
+	}
+	if err := s.addTrash(ctx, filter.Where, maskers, &out); err != nil {
+		return nil, err
+	}
+	return reply(out, nil)
 }
 
-// listUnstaged adds a page from each node's excluded populations. A node that is sent the request answers with that alone.
+// addTrash adds to a page of the index the trash, and how long that is kept.
+func (s *server) addTrash(ctx context.Context, where store.Where, m *maskers, out *conversationList) error {
+	settings, err := s.Store.HistorySettings(ctx)
+	if err != nil {
+		return err
+	}
+	out.RetentionDays = settings.TrashDays
+	if hasSessionToken(ctx) { // an agent may not read what is in the trash, not even its titles
+		out.Trash = []store.TrashEntry{}
+		return nil
+	}
+	if out.Trash, err = s.Store.Trash(ctx, where, trashListed); err != nil {
+		return err
+	}
+	return maskEach(ctx, m, out.Trash, func(t store.TrashEntry) entryID { return entryID{t.ID, t.Copy} })
+}
+
+// listUnstaged adds a page from each node's excluded populations. A node to which the request has been sent
+// on answers with that alone.
 func (s *server) listUnstaged(
 	ctx context.Context,
 	filter store.ConversationFilter,
@@ -170,32 +183,7 @@ func (s *server) trashConversation(ctx context.Context, in *struct {
 	ByConversation
 	Purge bool `query:"purge" doc:"Delete it for good now, with its files on the nodes"`
 }) (*empty, error) {
-	// What is on the disk is staged first, or it would count as a new message and undo this.
-	trash := func(h live.History) error {
-		if h != nil {
-			if err := h.Keep(ctx, in.SID); err != nil {
-				return err
-			}
-		}
-		if err := s.Store.TrashConversation(ctx, in.SID, in.Copy.id, in.Purge); err != nil || !in.Purge {
-			return err
-		}
-		unfinished := s.archive().Collect(ctx)
-		if h != nil {
-			unfinished = cmp.Or(h.DeletePurged(ctx), unfinished)
-		}
-		unfinished = cmp.Or(s.scrub(ctx), unfinished)
-		if unfinished != nil {
-			s.Log.Warn(
-				"a purged conversation's files are left for the next sweep",
-				"conversation",
-				in.SID,
-				"err",
-				unfinished,
-			)
-		}
-		return nil
-	}
+	trash := func(disk live.History) error { return s.moveToTrash(ctx, disk, in.ByConversation, in.Purge) }
 	node, err := s.Store.UnstagedNode(ctx, in.SID)
 	if err != nil {
 		return nil, err
@@ -203,18 +191,45 @@ func (s *server) trashConversation(ctx context.Context, in *struct {
 	if node == "" {
 		return nil, trash(s.history())
 	}
-	_, err = onNode(ctx, s, node, func(n *live.Node) (empty, error) { return empty{}, trash(n.History) })
-	if isNodeDown(err) { // what was staged before the exclusion needs no node
-		if staged := trash(nil); !fault.IsNotFound(staged) {
-			err = staged
+	_, nodeErr := onNode(ctx, s, node, func(n *live.Node) (empty, error) { return empty{}, trash(n.History) })
+	if !isNodeDown(nodeErr) {
+		return nil, nodeErr
+	}
+	// What was staged before the exclusion needs no node.
+	if err := trash(nil); !fault.IsNotFound(err) {
+		return nil, err
+	}
+	return nil, nodeErr
+}
+
+// moveToTrash trashes or purges a conversation. disk is nil if this process has no node that could hold its files.
+func (s *server) moveToTrash(ctx context.Context, disk live.History, in ByConversation, purge bool) error {
+	// What is on the disk is staged first, or it would count as a new message and undo this.
+	if disk != nil {
+		if err := disk.Keep(ctx, in.SID); err != nil {
+			return err
 		}
 	}
-	return nil, err
+	err := s.Store.TrashConversation(ctx, in.SID, in.Copy.id, purge)
+	if err != nil || !purge {
+		return err
+	}
+
+	blobsErr := s.archive().Collect(ctx)
+	var diskErr error
+	if disk != nil {
+		diskErr = disk.DeletePurged(ctx)
+	}
+	if err := errors.Join(blobsErr, diskErr, s.scrub(ctx)); err != nil {
+		s.Log.Warn("a purged conversation's files are left for the next sweep", "conversation", in.SID, "err", err)
+	}
+	return nil
 }
 
 func (s *server) restoreConversation(ctx context.Context, in *ByConversation) (*body[model.Conversation], error) {
 	if err := s.Store.UntrashConversation(ctx, in.SID, in.Copy.id); err != nil {
 		return nil, err
 	}
-	return s.getConversation(ctx, &ShownConversation{ByConversation: *in}) // harmless to repeat, should this be sent on
+	// This may send the request on to a node, where the restore is harmless to repeat.
+	return s.getConversation(ctx, &ShownConversation{ByConversation: *in})
 }

@@ -26,37 +26,45 @@ func (s *server) findDestination(ctx context.Context, in *struct {
 	Path string `query:"path" required:"true" maxLength:"4096" doc:"A conversation's cwd"`
 	Node string `query:"node" maxLength:"200" doc:"Defaults to the node that is asked, or the only one"`
 }) (*body[destination], error) {
-	node, err := s.chooseNode(ctx, in.Node)
-	if err != nil {
-		return nil, err
-	}
-	return reply(onNode(ctx, s, node, func(n *live.Node) (destination, error) {
+	return reply(onChosenNode(ctx, s, in.Node, func(n *live.Node) (destination, error) {
 		projects, err := s.Store.Projects(ctx, store.Page{})
 		if err != nil {
 			return destination{}, err
 		}
-		projects = slices.DeleteFunc(projects, func(p model.Project) bool { return p.Node != node })
+		projects = slices.DeleteFunc(projects, func(p model.Project) bool { return p.Node != n.Name })
 		if dir, err := n.Folders.Resolve(in.Path); err == nil {
-			return destination{Project: onlyProject(projects, func(p model.Project) bool { return p.Path == dir })}, nil
+			isOwn := func(p model.Project) bool { return p.Path == dir }
+			return destination{Project: onlyProject(projects, isOwn)}, nil
 		}
-		owner, err := s.Store.FormerOwner(ctx, node, in.Path)
-		if owner == nil {
-			owner = repositoryOf(in.Path, projects)
-		}
-		if owner == nil && err == nil { // an agent may have made a worktree anywhere
-			var links checkout.Links
-			links, err = s.Store.Links(ctx)
-			main := links.Copies(checkout.Place{Node: node, Path: in.Path})[0]
-			owner = onlyProject(
-				projects,
-				func(p model.Project) bool { return p.Path == main.Path && p.Path != in.Path },
-			)
-		}
+		owner, err := s.ownerOfGoneFolder(ctx, checkout.Place{Node: n.Name, Path: in.Path}, projects)
 		return destination{Gone: true, Project: owner}, err
 	}))
 }
 
-// repositoryOf returns the project to go on in for a folder that is gone, or nil if there is no telling.
+// ownerOfGoneFolder returns the one of a node's projects that takes the place of a folder, or nil.
+func (s *server) ownerOfGoneFolder(
+	ctx context.Context,
+	folder checkout.Place,
+	projects []model.Project,
+) (*uuid.UUID, error) {
+	owner, err := s.Store.FormerOwner(ctx, folder.Node, folder.Path)
+	if err != nil || owner != nil {
+		return owner, err
+	}
+	if owner := repositoryOf(folder.Path, projects); owner != nil {
+		return owner, nil
+	}
+	// An agent may have made a worktree anywhere.
+	links, err := s.Store.Links(ctx)
+	if err != nil {
+		return nil, err
+	}
+	main := links.Main(folder)
+	isMain := func(p model.Project) bool { return p.Path == main.Path && p.Path != folder.Path }
+	return onlyProject(projects, isMain), nil
+}
+
+// repositoryOf tells from its path alone which project a folder that is gone belonged to. It returns nil if it cannot.
 func repositoryOf(dir string, projects []model.Project) *uuid.UUID {
 	var nearest model.Project
 	for _, p := range projects {

@@ -67,7 +67,7 @@ func (s *server) listEdits(ctx context.Context, in *editsQuery) (*body[editList]
 
 // nodeToExpand returns the node that is to read a typed path, or "" if none is at hand and none is needed.
 func (s *server) nodeToExpand(ctx context.Context, project store.Where, typed string) (string, error) {
-	if n := s.ownOr(project.Node); n != nil {
+	if n := s.inProcessOrOwn(project.Node); n != nil {
 		return n.Name, nil
 	}
 	if !strings.HasPrefix(strings.TrimSpace(typed), "~") {
@@ -81,7 +81,7 @@ func (s *server) nodeToExpand(ctx context.Context, project store.Where, typed st
 
 // editsOf lists the edits of a file, given the ways to spell its path. The first is the one to believe.
 func (s *server) editsOf(ctx context.Context, in *editsQuery, project store.Where, names ...string) (editList, error) {
-	size := in.size(100)
+	size := in.size(usualPageSize)
 	filter := store.EditFilter{Agent: in.Agent, Limit: size + 1}
 	if err := in.position(&filter.After); err != nil {
 		return editList{}, err
@@ -94,9 +94,10 @@ func (s *server) editsOf(ctx context.Context, in *editsQuery, project store.Wher
 		return editList{}, err
 	}
 	for _, name := range names {
-		withoutLine, _ := model.CutLines(name)
-		for _, name := range slices.Compact([]string{name, withoutLine}) {
-			for _, c := range links.Files(checkout.Place{Node: project.Node, Path: fromFolder(project.Cwd, name)}) {
+		withoutLine, _ := model.CutLines(name) // what looks like a line's number may also be a part of the name
+		for _, spelling := range slices.Compact([]string{name, withoutLine}) {
+			file := checkout.Place{Node: project.Node, Path: fromFolder(project.Cwd, spelling)}
+			for _, c := range links.Files(file) {
 				filter.Paths = append(filter.Paths, c.Path)
 			}
 		}
@@ -106,15 +107,11 @@ func (s *server) editsOf(ctx context.Context, in *editsQuery, project store.Wher
 		return editList{}, err
 	}
 	var out editList
-	if out.Edits, out.Paged, err = cut(
-		edits,
-		size,
-		func(e model.AgentEdit) model.EditMark { return e.Mark() },
-	); err != nil {
+	out.Edits, out.Paged, err = cutPage(edits, size, func(e model.AgentEdit) model.EditMark { return e.Mark() })
+	if err != nil {
 		return out, err
 	}
-	from := func(e model.AgentEdit) entryID { return entryID{e.SID, e.Copy} }
-	if err := maskEach(ctx, s.maskers(in.Redaction), out.Edits, from); err != nil {
+	if err := maskEach(ctx, s.maskers(in.Redaction), out.Edits, entryOfEdit); err != nil {
 		return out, err
 	}
 	out.Complete, err = s.editsAreComplete(ctx)
@@ -136,7 +133,7 @@ func checkEditedPath(project store.Where, typed, name string) error {
 	case project.Cwd == "" && project.Dir != "":
 		return fault.NotFound("there are no transcripts in %.300q", project.Dir)
 	case project.Cwd == "" && !path.IsAbs(name):
-		return fault.Invalid("%.200q is not a full path; start it with / or ~, or name its project", typed)
+		return errNotFullPath(typed)
 	case project.Cwd == "":
 		return nil
 	}
@@ -146,8 +143,8 @@ func checkEditedPath(project store.Where, typed, name string) error {
 			return nil
 		}
 	}
-	return fault.Invalid("%.200q is outside the project %s; name a file in it", typed, project.Cwd).
-		WithCode("outside_project")
+	const message = "%.200q is outside the project %s; name a file in it"
+	return fault.Invalid(message, typed, project.Cwd).WithCode("outside_project")
 }
 
 func (s *server) editsAreComplete(ctx context.Context) (bool, error) {
@@ -155,20 +152,13 @@ func (s *server) editsAreComplete(ctx context.Context) (bool, error) {
 	return backlog == store.Backlog{}, err
 }
 
-// noteWorktrees brings a repository's worktrees up to date, if this process has its disk. Otherwise its node has
-// noted them, but for those of the last moment.
+// noteWorktrees brings a repository's worktrees up to date, if this process has its disk. Otherwise the answer
+// relies on what its node has noted, which may lack a worktree that was made just now.
 func (s *server) noteWorktrees(ctx context.Context, node, folder string) {
-	if n := s.ownOr(node); n != nil && n.Worktrees != nil && path.IsAbs(folder) {
+	n := s.inProcessOrOwn(node)
+	if n != nil && n.Worktrees != nil && path.IsAbs(folder) {
 		_, _ = n.Worktrees.Survey(ctx, folder) // the node tries again by itself
 	}
-}
-
-// ownOr is inProcess, with this node for no name.
-func (s *server) ownOr(name string) *live.Node {
-	if name == "" {
-		return s.Node
-	}
-	return s.inProcess(name)
 }
 
 type editedFileList struct {
@@ -188,13 +178,13 @@ func (s *server) listEditedFiles(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	size := in.size(1000)
+	size := in.size(maxPageSize)
 	files, err := s.Store.EditedFiles(ctx, entry, after, size+1)
 	if err != nil {
 		return nil, err
 	}
 	var out editedFileList
-	out.Files, out.Paged, err = cut(files, size, func(f model.EditedFile) string { return f.Path })
+	out.Files, out.Paged, err = cutPage(files, size, func(f model.EditedFile) string { return f.Path })
 	if err != nil {
 		return nil, err
 	}

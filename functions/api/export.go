@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/google/uuid"
 
 	"commander/shared/archive"
@@ -26,6 +25,8 @@ const (
 	exportPath   = "/api/transcripts/export"
 	downloadPath = "/api/transcripts/downloads/"
 	zipType      = "application/zip"
+	// exportBuffer is how much of a zip is held back. A failure within that much can still be told as a problem.
+	exportBuffer = 256 << 10
 )
 
 func (s *server) exportRoutes() {
@@ -51,15 +52,6 @@ type exportLink struct {
 	URL       string             `json:"url"`
 	ExpiresAt time.Time          `json:"expiresAt"`
 	LeftOut   []model.Unexported `json:"leftOut" doc:"The transcripts of excluded populations that the zip lacks"`
-}
-
-// respond is the output of a route that writes its own reply.
-func respond(handle http.HandlerFunc) *huma.StreamResponse {
-	return &huma.StreamResponse{Body: func(ctx huma.Context) {
-		r, w := humago.Unwrap(ctx)
-		w.Header().Set("Cache-Control", "no-store")
-		handle(w, r)
-	}}
 }
 
 // sendTo answers with a link, or else redirects to it.
@@ -96,11 +88,12 @@ func (s *server) export(ctx context.Context, in *exportQuery) (*huma.StreamRespo
 		return nil, err
 	}
 	base := s.baseURL(ctx)
-	if owner.Node != "" && s.inProcess(owner.Node) == nil {
+	switch {
+	case owner.Node != "" && s.inProcess(owner.Node) == nil: // the caller downloads it from the node with the disk
 		base = owner.URL
-	} else if s.StartExport != nil {
+	case s.StartExport != nil:
 		return s.exportByJob(ctx, e, in.Link)
-	} else if !in.Link {
+	case !in.Link:
 		return s.streamExport(ctx, e, owner)
 	}
 	leftOut, err := s.leftOut(ctx, e, owner.Node)
@@ -128,14 +121,11 @@ func (s *server) download(ctx context.Context, in *struct {
 	return s.streamExport(ctx, e, owner)
 }
 
-// exportOf refuses an export of what is not known.
+// exportOf returns the export that a query asks for. It refuses a conversation or a place that is not known.
 func (s *server) exportOf(ctx context.Context, in *exportQuery) (store.Export, error) {
 	if in.SID == uuid.Nil {
-		return s.exportOfPlace(
-			ctx,
-			InProject{Project: cmp.Or(in.Population, in.Project), Worktrees: in.Worktrees},
-			in.Scope,
-		)
+		place := InProject{Project: cmp.Or(in.Population, in.Project), Worktrees: in.Worktrees}
+		return s.exportOfPlace(ctx, place, in.Scope)
 	}
 	e := store.Export{Scope: "both", SID: in.SID, Copy: in.Copy.id}
 	node, err := s.Store.UnstagedNode(ctx, e.SID)
@@ -186,12 +176,17 @@ func (s *server) diskFor(ctx context.Context, e store.Export) (model.Unexported,
 		return model.Unexported{}, nil
 	}
 	places, err := s.Store.Unexported(ctx, e)
-	places = slices.DeleteFunc(places, func(u model.Unexported) bool { return !e.ReadsDisk(u) })
-	if i := slices.IndexFunc(places, func(u model.Unexported) bool { return s.inProcess(u.Node) != nil }); i >= 0 {
-		return places[i], nil
-	}
-	if len(places) == 0 || places[0].URL == "" {
+	if err != nil {
 		return model.Unexported{}, err
+	}
+	places = slices.DeleteFunc(places, func(u model.Unexported) bool { return !e.ReadsDisk(u) })
+	for _, place := range places {
+		if s.inProcess(place.Node) != nil {
+			return place, nil
+		}
+	}
+	if len(places) == 0 || places[0].URL == "" { // the nodes that are up come first
+		return model.Unexported{}, nil
 	}
 	return places[0], nil
 }
@@ -229,7 +224,7 @@ func (s *server) streamExport(
 	}
 	return respond(func(w http.ResponseWriter, r *http.Request) {
 		out := &attachment{w: w, name: archive.ExportName(e)}
-		buffered := bufio.NewWriterSize(out, 256<<10)
+		buffered := bufio.NewWriterSize(out, exportBuffer)
 		err := s.archive().Export(ctx, buffered, e, disk)
 		if err == nil {
 			err = buffered.Flush()

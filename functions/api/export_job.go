@@ -22,7 +22,8 @@ const (
 	exportWait    = 5 * time.Second
 	exportPoll    = 100 * time.Millisecond
 	exportLinkTTL = 10 * time.Minute
-	exportStarts  = 3
+	// exportStarts is how often a job that dies without a word is started before it counts as failed.
+	exportStarts = 3
 )
 
 // exportKey is under the prefix that the bucket expires.
@@ -43,8 +44,8 @@ func (s *server) exportByJob(ctx context.Context, e store.Export, asLink bool) (
 		case start:
 			if err := s.StartExport(ctx, job.ID); err != nil {
 				err = errors.Join(err, s.Store.DeleteExportJob(ctx, job.ID))
-				return nil, fault.Unavailable("the export function could not be started; try again shortly").
-					WithCause(err)
+				const message = "the export function could not be started; try again shortly"
+				return nil, fault.Unavailable(message).WithCause(err)
 			}
 		}
 	}
@@ -75,7 +76,8 @@ func RunExport(ctx context.Context, db *store.Store, blobs blob.Store, id uuid.U
 	job, err := db.TouchExportJob(ctx, id)
 	if fault.IsNotFound(err) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	work, stop := context.WithTimeout(ctx, limit)
@@ -89,10 +91,8 @@ func RunExport(ctx context.Context, db *store.Store, blobs blob.Store, id uuid.U
 	if err = blobs.PutStream(work, exportKey(id), zip); err != nil {
 		failure = store.Explain(err).Message
 		if work.Err() != nil {
-			failure = fmt.Sprintf(
-				"it takes more than %s; export one population at a time, or from a node",
-				limit.Round(time.Second),
-			)
+			const message = "it takes more than %s; export one population at a time, or from a node"
+			failure = fmt.Sprintf(message, limit.Round(time.Second))
 		}
 	}
 	return errors.Join(err, db.FinishExportJob(ctx, id, failure))

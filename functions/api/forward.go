@@ -9,12 +9,10 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"commander/shared/fault"
-	"commander/shared/live"
 	"commander/shared/model"
 )
 
@@ -34,78 +32,6 @@ var nodeClient = &http.Client{
 	},
 }
 
-// onNode runs the rest of a route on the named node. If that is the node in
-// this process or one of its machines, it calls run. Otherwise it sends the caller's request there,
-// where the same route arrives at run, and decodes the reply. So T must be the
-// route's whole body, and the route must change nothing before this call.
-func onNode[T any](ctx context.Context, s *server, name string, run func(*live.Node) (T, error)) (result T, err error) {
-	if n := s.inProcess(name); n != nil {
-		return run(n)
-	}
-	resp, err := s.forward(ctx, name)
-	if err != nil {
-		return result, err
-	}
-	defer func() { _ = resp.Body.Close() }()
-	if resp.StatusCode != http.StatusNoContent {
-		if err := json.NewDecoder(resp.Body).Decode(&result); err != nil {
-			return result, errUnreachable(name, err)
-		}
-	}
-	return result, nil
-}
-
-// outcome is one node's part of a route that runs on all of them.
-type outcome[T any] struct {
-	node   string
-	result T
-	err    error
-}
-
-// onEveryNode is onNode for all nodes at once. A request that was sent on
-// reaches only this node. One node's failure does not stop the others.
-func onEveryNode[T any](ctx context.Context, s *server, run func(*live.Node) (T, error)) ([]outcome[T], error) {
-	nodes := []model.Node{{Name: sentTo(ctx)}}
-	if nodes[0].Name == "" {
-		var err error
-		if nodes, err = s.Store.Nodes(ctx); err != nil {
-			return nil, err
-		}
-	}
-	outcomes := make([]outcome[T], len(nodes))
-	var wg sync.WaitGroup
-	for i, n := range nodes {
-		wg.Go(func() {
-			result, err := onNode(ctx, s, n.Name, run)
-			outcomes[i] = outcome[T]{n.Name, result, err}
-		})
-	}
-	wg.Wait()
-	return outcomes, nil
-}
-
-type nodeFailure struct {
-	Node   string `json:"node"`
-	Detail string `json:"detail"`
-}
-
-func (s *server) failureOf(ctx context.Context, node string, err error) nodeFailure {
-	return nodeFailure{node, s.problem(callOf(ctx).request, err).Detail}
-}
-
-func (s *server) isLocal(name string) bool { return s.Node != nil && s.Node.Name == name }
-
-// inProcess returns the named node if it is this one, or a machine that this one has a link to. Otherwise it is nil.
-func (s *server) inProcess(name string) *live.Node {
-	switch {
-	case s.isLocal(name):
-		return s.Node
-	case s.Node != nil && s.Node.Served != nil:
-		return s.Node.Served(name)
-	}
-	return nil
-}
-
 // sentTo returns the node that the request was sent on to, or "" for a client's own.
 func sentTo(ctx context.Context) string {
 	name, _ := url.PathUnescape(callOf(ctx).request.Header.Get(nodeHeader))
@@ -115,73 +41,90 @@ func sentTo(ctx context.Context) string {
 // forward repeats the caller's request at a node. It turns the node's problem
 // into a fault; any other response is the caller's to close.
 func (s *server) forward(ctx context.Context, name string) (*http.Response, error) {
-	node, err := s.Store.Node(ctx, name)
-	if err != nil && !fault.IsNotFound(err) {
+	node, err := s.nodeToForwardTo(ctx, name)
+	if err != nil {
 		return nil, err
 	}
-	if node.Machine != nil && (!node.Up || s.isLocal(node.Machine.Server)) {
-		return nil, model.ErrUnreachable(name)
-	}
-	if sentTo(ctx) != "" {
-		return nil, fault.Unavailable("the URL of node %q leads to another host; correct its --public-url", name)
-	}
-	if fault.IsNotFound(err) {
-		const gone = "there is no node %q, or it has been removed; add it, or move the project to another node"
-		return nil, fault.Unavailable(gone, name).WithCode(codeNodeDown)
-	}
-	if !node.Up {
-		return nil, fault.Unavailable("node %q is down; start it, or move the project to another node", name).
-			WithCode(codeNodeDown)
-	}
-
-	c := callOf(ctx)
 	var wasSent atomic.Bool
 	trace := &httptrace.ClientTrace{WroteHeaders: func() { wasSent.Store(true) }}
-	req, err := http.NewRequestWithContext(
-		httptrace.WithClientTrace(ctx, trace),
-		c.request.Method,
-		node.URL+c.request.URL.RequestURI(),
-		bytes.NewReader(c.body),
-	)
+	req, err := callOf(ctx).requestTo(httptrace.WithClientTrace(ctx, trace), node)
 	if err != nil {
 		return nil, errUnreachable(name, err)
 	}
-	for _, name := range []string{"Authorization", "Content-Type", keyHeader} {
-		req.Header[name] = c.request.Header[name]
-	}
-	req.Header.Set(nodeHeader, url.PathEscape(name))
 	resp, err := s.Client.Do(req)
-	if errors.Is(err, context.DeadlineExceeded) && wasSent.Load() && req.Method != http.MethodGet {
+	mayHaveChanged := wasSent.Load() && req.Method != http.MethodGet
+	if mayHaveChanged && errors.Is(err, context.DeadlineExceeded) {
 		return nil, errUnconfirmed(name, err)
 	}
 	if err != nil {
 		return nil, errUnreachable(name, err)
 	}
-	if resp.StatusCode < 300 {
-		return resp, nil
+	if resp.StatusCode >= http.StatusMultipleChoices {
+		defer func() { _ = resp.Body.Close() }()
+		return nil, faultIn(resp, name)
 	}
-	defer func() { _ = resp.Body.Close() }()
-	var p Problem
-	if err := json.NewDecoder(resp.Body).Decode(&p); err != nil || p.Detail == "" {
-		return nil, errUnreachable(name, fault.New(resp.StatusCode, "its URL answered %s", resp.Status))
-	}
-	return nil, fault.New(resp.StatusCode, "%s", p.Detail).WithCode(p.Code)
+	return resp, nil
 }
 
-const codeNodeDown = model.CodeNodeDown
+// nodeToForwardTo returns the named node, or says why the request cannot be sent there.
+func (s *server) nodeToForwardTo(ctx context.Context, name string) (model.Node, error) {
+	node, err := s.Store.Node(ctx, name)
+	isGone := fault.IsNotFound(err)
+	switch {
+	case err != nil && !isGone:
+		return node, err
+	// This server would have its own machine in this process, if that had a link.
+	case node.Machine != nil && (!node.Up || s.isLocal(node.Machine.Server)):
+		return node, model.ErrUnreachable(name)
+	case sentTo(ctx) != "":
+		return node, fault.Unavailable("the URL of node %q leads to another host; correct its --public-url", name)
+	case isGone:
+		const message = "there is no node %q, or it has been removed; add it, or move the project to another node"
+		return node, errNodeDown(message, name)
+	case !node.Up:
+		return node, errNodeDown("node %q is down; start it, or move the project to another node", name)
+	}
+	return node, nil
+}
 
-func isNodeDown(err error) bool { return err != nil && fault.From(err).Code == codeNodeDown }
+// requestTo returns a copy of the caller's request, addressed to a node.
+func (c *call) requestTo(ctx context.Context, node model.Node) (*http.Request, error) {
+	address := node.URL + c.request.URL.RequestURI()
+	req, err := http.NewRequestWithContext(ctx, c.request.Method, address, bytes.NewReader(c.body))
+	if err != nil {
+		return nil, err
+	}
+	for _, header := range []string{"Authorization", "Content-Type", keyHeader} {
+		req.Header[header] = c.request.Header[header]
+	}
+	req.Header.Set(nodeHeader, url.PathEscape(node.Name))
+	return req, nil
+}
+
+// faultIn reads a node's refusal. One that is not a problem comes from something else at the node's URL.
+func faultIn(resp *http.Response, node string) error {
+	var p Problem
+	if err := json.NewDecoder(resp.Body).Decode(&p); err != nil || p.Detail == "" {
+		return errUnreachable(node, fault.New(resp.StatusCode, "its URL answered %s", resp.Status))
+	}
+	return fault.New(resp.StatusCode, "%s", p.Detail).WithCode(p.Code)
+}
+
+// errNodeDown refuses what needs a node that cannot be asked. Routes that can do without it test for [isNodeDown].
+func errNodeDown(format string, args ...any) *fault.Error {
+	return fault.Unavailable(format, args...).WithCode(model.CodeNodeDown)
+}
+
+func isNodeDown(err error) bool { return err != nil && fault.From(err).Code == model.CodeNodeDown }
 
 func errUnreachable(node string, cause error) error {
-	return fault.Unavailable("node %q is not answering; check that it runs and that its --public-url can be reached", node).
-		WithCode(codeNodeDown).
-		WithCause(cause)
+	const message = "node %q is not answering; check that it runs and that its --public-url can be reached"
+	return errNodeDown(message, node).WithCause(cause)
 }
 
 // errUnconfirmed is for a change that outlasts the wait for it, as a merge with a slow hook does.
 func errUnconfirmed(node string, cause error) error {
-	return fault.Unavailable("node %q was sent the request, but is not answering in time; "+
-		"it may still carry it out, so look before you try again", node).
-		WithCode(codeNodeDown).
-		WithCause(cause)
+	const message = "node %q was sent the request, but is not answering in time; " +
+		"it may still carry it out, so look before you try again"
+	return errNodeDown(message, node).WithCause(cause)
 }

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/google/uuid"
+	"golang.org/x/sync/errgroup"
 
 	"commander/shared/auth"
 	"commander/shared/live"
@@ -21,9 +22,12 @@ const (
 	maxInboxRows = 200
 	// inboxPatience is how long the rows' details may take. Those that are not known by then are left out.
 	inboxPatience = 10 * time.Second
-	inboxReaders  = 4
-	// The reply is looked for among the last replyMessages, and replyLength characters of it are given.
-	replyMessages, replyLength = 20, 500
+	// inboxReaders is how many rows have their details read at once.
+	inboxReaders = 4
+	// replyMessages is how far from a conversation's end its last reply is looked for.
+	replyMessages = 20
+	// replyLength is how many characters of that reply a row has.
+	replyLength = 500
 	// For indexLag after a prompt, the index may still end with the turn before, so the file is read instead.
 	indexLag = 10 * time.Second
 	// maxInboxDetail bounds a request's detail, which may be a whole plan.
@@ -32,10 +36,11 @@ const (
 
 func (s *server) inboxRoutes() {
 	route(s, op{
-		Route:   "GET /api/inbox",
-		ID:      "readInbox",
-		Need:    auth.Watch,
-		Summary: "List up to 200 sessions that need the user, with their request or last reply and the size of their diff",
+		Route: "GET /api/inbox",
+		ID:    "readInbox",
+		Need:  auth.Watch,
+		Summary: "List up to 200 sessions that need the user, " +
+			"with their request or last reply and the size of their diff",
 	}, s.readInbox)
 }
 
@@ -46,9 +51,15 @@ func (s *server) readInbox(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
+	isNamed := map[uuid.UUID]bool{}
+	for _, text := range in.Sessions {
+		if id, err := uuid.Parse(strings.TrimSpace(text)); err == nil {
+			isNamed[id] = true
+		}
+	}
 	sessions = slices.DeleteFunc(sessions, func(session model.Session) bool {
 		if len(in.Sessions) > 0 {
-			return !slices.Contains(in.Sessions, session.ID.String())
+			return !isNamed[session.ID]
 		}
 		return session.Urgency() == 0
 	})
@@ -69,7 +80,7 @@ func (s *server) readInbox(ctx context.Context, in *struct {
 	inbox := model.Inbox{Rows: []model.InboxRow{}}
 	for _, session := range sessions {
 		row := known[session.ID]
-		row.Session = s.addressed(ctx, session)
+		row.Session = s.forCaller(ctx, session)
 		inbox.Rows = append(inbox.Rows, row)
 	}
 	return reply(inbox, err)
@@ -85,10 +96,10 @@ func (s *server) inboxOf(ctx context.Context, n *live.Node, sessions []model.Ses
 		}
 	}
 
-	mayRead := callOf(ctx).token.Check(auth.Transcripts) == nil
+	mayRead := callOf(ctx).token.Allows(auth.Transcripts)
 	diffs := map[string]func() *model.DiffTotals{} // sessions in one folder share a reading
-	turns := make(chan struct{}, inboxReaders)
-	var wg sync.WaitGroup
+	var readers errgroup.Group
+	readers.SetLimit(inboxReaders)
 	for i := range inbox.Rows {
 		row := &inbox.Rows[i]
 		folder := row.Session.WorkDir()
@@ -96,19 +107,19 @@ func (s *server) inboxOf(ctx context.Context, n *live.Node, sessions []model.Ses
 			diffs[folder] = sync.OnceValue(func() *model.DiffTotals { return s.diffOf(ctx, n, row.Session) })
 		}
 		diff := diffs[folder]
-		turns <- struct{}{}
-		wg.Go(func() {
-			defer func() { <-turns }()
+		readers.Go(func() error {
 			if mayRead && row.Session.Link != nil {
 				row.Reply = endOf(s.lastReply(ctx, n, row.Session), replyLength)
 			}
 			row.Diff = diff()
+			return nil
 		})
 	}
-	wg.Wait()
+	_ = readers.Wait() // none of them fails
 	return inbox
 }
 
+// briefRequest returns what a session waits at, with its detail cut short, or nil.
 func briefRequest(n *live.Node, session uuid.UUID) *model.Request {
 	open := n.Requests.Request(session)
 	if open == nil {
@@ -121,13 +132,14 @@ func briefRequest(n *live.Node, session uuid.UUID) *model.Request {
 	return &brief
 }
 
+// diffOf returns the size of a session's changes, or nil if they cannot be read. The route for the changes says why.
 func (s *server) diffOf(ctx context.Context, n *live.Node, session model.Session) *model.DiffTotals {
 	project, err := s.workFolder(ctx, session)
 	if err != nil {
 		return nil
 	}
 	totals, err := n.Workspaces.Totals(ctx, project)
-	if err != nil { // the changes say why
+	if err != nil {
 		return nil
 	}
 	return &totals

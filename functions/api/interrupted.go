@@ -35,17 +35,15 @@ type resumeFailure struct {
 }
 
 func (s *server) resumeInterrupted(ctx context.Context, in *body[*resumeRequest]) (*body[resumeReport], error) {
-	var req resumeRequest
-	if in.Body != nil {
-		req = *in.Body
-	}
+	req := orZero(in.Body)
 	sessions, err := s.Store.Sessions(ctx, store.SessionFilter{})
 	if err != nil {
 		return nil, err
 	}
 	byNode := map[string][]model.Session{}
 	for _, session := range sessions {
-		if session.IsInterrupted() && (req.Sessions == nil || slices.Contains(req.Sessions, session.ID)) {
+		isWanted := req.Sessions == nil || slices.Contains(req.Sessions, session.ID)
+		if isWanted && session.IsInterrupted() {
 			byNode[session.Node] = append(byNode[session.Node], session)
 		}
 	}

@@ -15,66 +15,51 @@ func (s *server) landingRoutes() {
 	route(s, op{Route: "GET /api/projects/{id}/landing", ID: "previewLanding", Need: auth.Control,
 		Summary: "Say what a commit or a merge would do now, and suggest its message"}, s.previewLanding)
 	route(s, op{Route: "POST /api/projects/{id}/commit", ID: "commitWork", Need: auth.Control,
-		Summary: "Commit all that is uncommitted, untracked files included"}, land(s, live.Landing.Commit))
+		Summary: "Commit all that is uncommitted, untracked files included"}, landingChange(s, live.Landing.Commit))
 	route(s, op{Route: "POST /api/projects/{id}/merge", ID: "mergeWork", Need: auth.Control,
-		Summary: "Merge a worktree's work, committed or not, into its base"}, land(s, live.Landing.Merge))
+		Summary: "Merge a worktree's work, committed or not, into its base"}, landingChange(s, live.Landing.Merge))
 	route(s, op{Route: "POST /api/projects/{id}/resolve", ID: "resolveConflicts", Need: auth.Control,
-		Summary: "Ask a worktree's agent to resolve its conflicts with its base"}, land(s, live.Landing.Resolve))
+		Summary: "Ask a worktree's agent to resolve its conflicts with its base"},
+		landingChange(s, live.Landing.Resolve))
 	route(s, op{Route: "GET /api/projects/{id}/pull-request", ID: "readPullRequest", Need: auth.Watch,
-		Summary: "Ask gh for the branch's pull request and its checks"}, ask(s, live.Landing.PullRequest))
+		Summary: "Ask gh for the branch's pull request and its checks"}, landingCall(s, live.Landing.PullRequest))
 	route(s, op{Route: "POST /api/projects/{id}/pull-request", ID: "openPullRequest", Need: auth.Control,
-		Summary: "Commit, push, and open a pull request unless one is open"}, land(s, live.Landing.OpenPullRequest))
+		Summary: "Commit, push, and open a pull request unless one is open"},
+		landingChange(s, live.Landing.OpenPullRequest))
 	route(s, op{Route: "POST /api/projects/{id}/discard-others", ID: "discardOtherAttempts", Need: auth.Admin,
-		Summary: "Discard the other attempts at this worktree's task"}, ask(s, live.Landing.DiscardOthers))
+		Summary: "Discard the other attempts at this worktree's task"}, landingCall(s, live.Landing.DiscardOthers))
 	route(s, op{Route: "GET /api/discards", ID: "listDiscards", Need: auth.AnyToken,
 		Summary: "List the 500 worktrees that were discarded last, newest first"}, s.listDiscards)
 	route(s, op{Route: "POST /api/discards/{id}/undo", ID: "undoDiscard", Need: auth.Admin,
 		Summary: "Bring a discarded worktree back, with its branch, project and sessions"}, s.undoDiscard)
 }
 
-// onWorkspace is onNode for the node of a project.
-func onWorkspace[T any](
-	ctx context.Context,
-	s *server,
-	id uuid.UUID,
-	run func(*live.Node, model.Project) (T, error),
-) (result T, err error) {
-	project, err := s.Store.Project(ctx, id)
-	if err != nil {
-		return result, err
-	}
-	return onNode(ctx, s, project.Node, func(n *live.Node) (T, error) { return run(n, project) })
-}
-
-// ask makes a route of a call about a project that takes no request.
-func ask[T any](
+// landingCall makes a route of a call about a project that takes no request.
+func landingCall[T any](
 	s *server,
 	call func(live.Landing, context.Context, model.Project) (T, error),
 ) func(context.Context, *ByID) (*body[T], error) {
 	return func(ctx context.Context, in *ByID) (*body[T], error) {
-		return reply(onWorkspace(ctx, s, in.ID, func(n *live.Node, p model.Project) (T, error) {
+		return reply(onProjectNode(ctx, s, in.ID, func(n *live.Node, p model.Project) (T, error) {
 			return call(n.Landing, ctx, p)
 		}))
 	}
 }
 
-// landInput names a project, and may have a request.
-type landInput[R any] struct {
+// landingInput names a project, and may have a request.
+type landingInput[R any] struct {
 	ByID
 	Body *R
 }
 
-// land makes a route of a call about a project whose request may be left out.
-func land[R, T any](
+// landingChange makes a route of a call about a project whose request may be left out.
+func landingChange[R, T any](
 	s *server,
 	call func(live.Landing, context.Context, model.Project, R) (T, error),
-) func(context.Context, *landInput[R]) (*body[T], error) {
-	return func(ctx context.Context, in *landInput[R]) (*body[T], error) {
-		var req R
-		if in.Body != nil {
-			req = *in.Body
-		}
-		return reply(onWorkspace(ctx, s, in.ID, func(n *live.Node, p model.Project) (T, error) {
+) func(context.Context, *landingInput[R]) (*body[T], error) {
+	return func(ctx context.Context, in *landingInput[R]) (*body[T], error) {
+		req := orZero(in.Body)
+		return reply(onProjectNode(ctx, s, in.ID, func(n *live.Node, p model.Project) (T, error) {
 			return call(n.Landing, ctx, p, req)
 		}))
 	}
@@ -85,7 +70,7 @@ func (s *server) previewLanding(ctx context.Context, in *struct {
 	Strategy string `query:"strategy" enum:"squash,merge,rebase" doc:"Defaults to squash"`
 	Into     string `query:"into" maxLength:"1000" doc:"A local branch to merge into, in place of the base"`
 }) (*body[model.Landing], error) {
-	return reply(onWorkspace(ctx, s, in.ID, func(n *live.Node, p model.Project) (model.Landing, error) {
+	return reply(onProjectNode(ctx, s, in.ID, func(n *live.Node, p model.Project) (model.Landing, error) {
 		return n.Landing.Preview(ctx, p, model.MergeRequest{Strategy: in.Strategy, Into: in.Into})
 	}))
 }

@@ -17,24 +17,17 @@ import (
 func (s *server) machineRoutes() {
 	route(s, op{Route: "POST /api/node-invites", ID: "inviteNode", Need: auth.Admin, Status: http.StatusCreated,
 		Summary: "Make a code with which one machine may join"}, s.inviteNode)
-	route(s, op{Route: "POST /api/node-joins", ID: "joinNode", Need: auth.Public, MaxBody: 4 << 10,
+	route(s, op{Route: "POST /api/node-joins", ID: "joinNode", Need: auth.Public, MaxBody: publicMaxBody,
 		Summary: "Spend an invitation on a machine"}, s.joinNode)
 	route(s, op{Route: "GET /api/node-link", ID: "findLink", Need: auth.Public,
 		Summary: "Tell a machine where to open its link. It takes the machine's credential in place of a token"},
 		s.findLink)
 	route(s, op{Route: "POST /api/nodes", ID: "addMachine", Need: auth.Admin, Status: http.StatusCreated,
 		Summary: "Reach a machine over SSH, or upgrade one; 409 needs_install until that is allowed"}, s.addMachine)
-	route(
-		s,
-		op{
-			Route:   "POST /api/sessions/{id}/carry",
-			ID:      "carrySession",
-			Need:    auth.Control,
-			Status:  http.StatusCreated,
-			Summary: "Go on with a session on another machine, with its branch and its uncommitted changes",
-		},
-		s.carrySession,
-	)
+	route(s, op{Route: "POST /api/sessions/{id}/carry", ID: "carrySession", Need: auth.Control,
+		Status:  http.StatusCreated,
+		Summary: "Go on with a session on another machine, with its branch and its uncommitted changes"},
+		s.carrySession)
 }
 
 func (s *server) carrySession(ctx context.Context, in *struct {
@@ -44,7 +37,7 @@ func (s *server) carrySession(ctx context.Context, in *struct {
 	in.Body.Node = strings.TrimSpace(in.Body.Node)
 	return reply(onSessionNode(ctx, s, in.ID, func(n *live.Node) (model.Session, error) {
 		arrived, err := n.Carry(ctx, in.ID, in.Body)
-		return s.addressed(ctx, arrived), err
+		return s.forCaller(ctx, arrived), err
 	}))
 }
 
@@ -53,20 +46,13 @@ type inviteRequest struct {
 }
 
 func (s *server) inviteNode(ctx context.Context, in *struct{ Body *inviteRequest }) (*body[model.NodeInvite], error) {
-	var name string
-	if in.Body != nil && strings.TrimSpace(in.Body.Name) != "" {
-		var err error
-		if name, err = model.MachineName(in.Body.Name); err != nil {
-			return nil, err
-		}
-		if _, err := s.Store.Node(ctx, name); err == nil {
-			return nil, fault.Conflict("the name %q is taken; choose another, or remove that node first", name).
-				WithCode("name_taken")
-		}
+	name, err := s.freeMachineName(ctx, orZero(in.Body).Name)
+	if err != nil {
+		return nil, err
 	}
 	invite, err := s.Store.InviteNode(ctx, callOf(ctx).token.ID, name)
 	base := s.baseURL(ctx)
-	invite.Command = "commander join " + asWord(base) + " " + invite.Code
+	invite.Command = "commander join " + shellWord(base) + " " + invite.Code
 	if address, _ := url.Parse(base); address != nil && isLoopback(address.Hostname()) {
 		invite.Warning = "This address works only on the server's own machine. Give the server an https address, " +
 			"or add the machine over SSH instead."
@@ -74,10 +60,30 @@ func (s *server) inviteNode(ctx context.Context, in *struct{ Body *inviteRequest
 	return reply(invite, err)
 }
 
+// freeMachineName returns a typed name as it is kept, or "" for none. It refuses one that a node has.
+func (s *server) freeMachineName(ctx context.Context, typed string) (string, error) {
+	if strings.TrimSpace(typed) == "" {
+		return "", nil
+	}
+	name, err := model.MachineName(typed)
+	if err != nil {
+		return "", err
+	}
+	_, err = s.Store.Node(ctx, name)
+	if fault.IsNotFound(err) {
+		return name, nil
+	}
+	if err != nil {
+		return "", err
+	}
+	const message = "the name %q is taken; choose another, or remove that node first"
+	return "", fault.Conflict(message, name).WithCode("name_taken")
+}
+
 var plainWord = regexp.MustCompile(`^[\w:/.%-]+$`)
 
-// asWord quotes what a shell would not take as it is.
-func asWord(text string) string {
+// shellWord quotes what a shell would not take as it is.
+func shellWord(text string) string {
 	if plainWord.MatchString(text) {
 		return text
 	}
@@ -104,7 +110,7 @@ func (s *server) findLink(ctx context.Context, _ *empty) (*body[model.LinkTarget
 		node, err = s.nearestNode(ctx)
 	}
 	if err == nil && node.URL == "" {
-		err = fault.Unavailable("no node is up to serve this machine; start one").WithCode(codeNodeDown)
+		err = errNodeDown("no node is up to serve this machine; start one")
 	}
 	return reply(model.LinkTarget{URL: node.URL}, err)
 }
@@ -130,7 +136,7 @@ func (s *server) chooseServer(ctx context.Context, name string) (string, error) 
 	if name == "" {
 		node, err := s.nearestNode(ctx)
 		if err == nil && node.Name == "" {
-			err = fault.Unavailable("no node is up to dial the machine; start one").WithCode(codeNodeDown)
+			err = errNodeDown("no node is up to dial the machine; start one")
 		}
 		return node.Name, err
 	}

@@ -63,39 +63,44 @@ func (s *server) readConversation(ctx context.Context, in *messageQuery) (*body[
 		return nil, err
 	}
 	return reply(onShownConversation(ctx, s, in.ShownConversation, func(c archive.Conversation) (messagePage, error) {
-		threads := c.Threads()
-		i := slices.IndexFunc(
-			threads,
-			func(t archive.Thread) bool { return strings.EqualFold(t.Subagent, at.Subagent) },
-		)
-		if i < 0 {
-			return messagePage{}, fault.NotFound(
-				"conversation %s has no subagent %q; its pages list those it has",
-				c.ID,
-				at.Subagent,
-			)
-		}
-		thread, anchor := threads[i], -1
-		if id := strings.TrimSpace(in.MessageID); in.Cursor == "" && (id != "" || in.Before > 0) {
-			candidates := threads
-			if id == "" || i > 0 {
-				candidates = threads[i : i+1]
-			}
-			var err error
-			if thread, at.Place, anchor, err = seek(ctx, candidates, at.Full, id, in.Before); err != nil {
-				return messagePage{}, err
-			}
-		}
-		page, err := readPage(ctx, thread, at, anchor, in.size(1000))
-		page.Subagents = []subagent{}
-		for _, t := range threads[1:min(len(threads), maxSubagents+1)] {
-			page.Subagents = append(
-				page.Subagents,
-				subagent{t.Subagent, transcript.Headline(t.Title, subagentTitleLength)},
-			)
-		}
-		return page, err
+		return in.pageOf(ctx, c, at)
 	}))
+}
+
+// pageOf reads the page at a cursor or, without one, the page that the query's messageId and before ask for.
+func (in *messageQuery) pageOf(ctx context.Context, c archive.Conversation, at messageCursor) (messagePage, error) {
+	threads := c.Threads() // the conversation's own comes first
+	named := slices.IndexFunc(threads, func(t archive.Thread) bool {
+		return strings.EqualFold(t.Subagent, at.Subagent)
+	})
+	if named < 0 {
+		const message = "conversation %s has no subagent %q; its pages list those it has"
+		return messagePage{}, fault.NotFound(message, c.ID, at.Subagent)
+	}
+	thread, anchor := threads[named], -1
+	messageID := strings.TrimSpace(in.MessageID)
+	if in.Cursor == "" && (messageID != "" || in.Before > 0) {
+		candidates := []archive.Thread{thread}
+		if messageID != "" && named == 0 { // it may be any subagent's
+			candidates = threads
+		}
+		var err error
+		thread, at.Place, anchor, err = seek(ctx, candidates, at.Full, messageID, in.Before)
+		if err != nil {
+			return messagePage{}, err
+		}
+	}
+	page, err := readPage(ctx, thread, at, anchor, in.size(maxPageSize))
+	page.Subagents = subagentsOf(threads[1:])
+	return page, err
+}
+
+func subagentsOf(threads []archive.Thread) []subagent {
+	subagents := []subagent{}
+	for _, t := range threads[:min(len(threads), maxSubagents)] {
+		subagents = append(subagents, subagent{t.Subagent, transcript.Headline(t.Title, subagentTitleLength)})
+	}
+	return subagents
 }
 
 // seek is [archive.Thread.Seek] in the first of threads that has the message.
@@ -107,13 +112,13 @@ func seek(
 	before int,
 ) (archive.Thread, archive.Place, int, error) {
 	for _, thread := range threads {
-		if place, index, err := thread.Seek(ctx, full, id, before); err != nil || index >= 0 || id == "" {
+		place, index, err := thread.Seek(ctx, full, id, before)
+		if err != nil || index >= 0 || id == "" {
 			return thread, place, index, err
 		}
 	}
-	return archive.Thread{}, archive.Place{}, -1,
-		fault.NotFound("this copy of the conversation has no message %q; some are shown only with detail=full", id).
-			WithCode("message_not_found")
+	const message = "this copy of the conversation has no message %q; some are shown only with detail=full"
+	return archive.Thread{}, archive.Place{}, -1, fault.NotFound(message, id).WithCode("message_not_found")
 }
 
 // readPage reads up to size messages. If their bytes fill the page before the message at index anchor, the
@@ -121,22 +126,26 @@ func seek(
 func readPage(ctx context.Context, thread archive.Thread, at messageCursor, anchor, size int) (messagePage, error) {
 	page := messagePage{Messages: []transcript.Message{}, Start: at.Index, Subagent: thread.Subagent}
 	anchor = min(anchor, at.Index+size-1) // paging backwards wants what precedes it, and not itself
-	var sizes []int
+	var lengths []int                     // of the page's messages, in bytes
 	total := 0
 	for m, err := range thread.Messages(ctx, at.Full, at.Place) {
 		if err != nil {
 			return page, err
 		}
-		n := m.Fit(pageBytes-1) + 1
-		for total+n > pageBytes && m.Place.Index <= anchor {
-			total, sizes, page.Messages = total-sizes[0], sizes[1:], slices.Delete(page.Messages, 0, 1)
+		length := m.Fit(pageBytes-1) + 1 // with the comma after it
+		for total+length > pageBytes && m.Place.Index <= anchor {
+			total -= lengths[0]
+			lengths = lengths[1:]
+			page.Messages = slices.Delete(page.Messages, 0, 1)
 			page.Start++
 		}
-		if len(page.Messages) == size || total+n > pageBytes {
+		if len(page.Messages) == size || total+length > pageBytes {
 			page.Paged, err = pagedAt(messageCursor{thread.Subagent, at.Full, m.Place})
 			return page, err
 		}
-		total, sizes, page.Messages = total+n, append(sizes, n), append(page.Messages, m.Message)
+		total += length
+		lengths = append(lengths, length)
+		page.Messages = append(page.Messages, m.Message)
 	}
 	return page, nil
 }

@@ -15,9 +15,9 @@ import (
 // conversationParam is what every route calls a conversation in its path or query.
 const conversationParam = "sid"
 
-// useKeys replaces an agent's own ids in a request with the UUIDs that they are kept under, so that handlers see only
-// those. bodyField names the field of the body that holds one, if any does.
-func (s *server) useKeys(c *call, bodyField string) error {
+// replaceNativeIDs replaces an agent's own ids in a request with the UUIDs that they are kept under, so that handlers
+// see only those. bodyField names the field of the body that holds one, if any does.
+func (s *server) replaceNativeIDs(c *call, bodyField string) error {
 	r := c.request
 	key, err := s.keyOf(r, r.PathValue(conversationParam))
 	if err != nil {
@@ -36,15 +36,23 @@ func (s *server) useKeys(c *call, bodyField string) error {
 		r.URL.RawQuery = query.Encode()
 	}
 
+	if bodyField == "" {
+		return nil
+	}
+	return s.replaceNativeIDInBody(c, bodyField)
+}
+
+func (s *server) replaceNativeIDInBody(c *call, field string) error {
 	var fields map[string]json.RawMessage
 	var given string
-	if bodyField == "" || json.Unmarshal(c.body, &fields) != nil || json.Unmarshal(fields[bodyField], &given) != nil {
+	if json.Unmarshal(c.body, &fields) != nil || json.Unmarshal(fields[field], &given) != nil {
 		return nil //nolint:nilerr // the route says what is wrong with its body
 	}
-	if key, err = s.keyOf(r, given); key == "" {
+	key, err := s.keyOf(c.request, given)
+	if err != nil || key == "" {
 		return err
 	}
-	fields[bodyField] = json.RawMessage(`"` + key + `"`)
+	fields[field] = json.RawMessage(`"` + key + `"`)
 	c.body, err = json.Marshal(fields)
 	return err
 }
@@ -59,13 +67,14 @@ func (s *server) keyOf(r *http.Request, given string) (string, error) {
 	if formats.IsNativeID(given) {
 		return key.String(), nil
 	}
-	if isKnown, err := s.Store.IsKnownConversation(r.Context(), key); !isKnown {
+	isKnown, err := s.Store.IsKnownConversation(r.Context(), key)
+	if err != nil || !isKnown {
 		return "", err
 	}
 	return key.String(), nil
 }
 
-// describeNativeIDs says in the document what useKeys lets a caller send.
+// describeNativeIDs says in the document what replaceNativeIDs lets a caller send.
 func (s *server) describeNativeIDs() {
 	for _, item := range s.api.OpenAPI().Paths {
 		for _, operation := range []*huma.Operation{item.Get, item.Post, item.Patch, item.Delete} {

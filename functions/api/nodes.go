@@ -42,31 +42,21 @@ func (s *server) listFolders(ctx context.Context, in *struct {
 	Name string `path:"name"`
 	Path string `query:"path" maxLength:"4096" doc:"Defaults to the home directory"`
 }) (*body[model.Listing], error) {
-	node, err := s.chooseNode(ctx, in.Name)
-	if err != nil {
-		return nil, err
-	}
-	return reply(onNode(ctx, s, node, func(n *live.Node) (model.Listing, error) { return n.Folders.List(in.Path) }))
+	return reply(onChosenNode(ctx, s, in.Name, func(n *live.Node) (model.Listing, error) {
+		return n.Folders.List(in.Path)
+	}))
 }
 
 func (s *server) checkNode(ctx context.Context, in *struct {
 	Name string `path:"name"`
 }) (*body[model.Checkup], error) {
-	node, err := s.chooseNode(ctx, in.Name)
-	if err != nil {
-		return nil, err
-	}
-	return reply(onNode(ctx, s, node, func(n *live.Node) (model.Checkup, error) { return n.CheckUp(ctx) }))
+	return reply(onChosenNode(ctx, s, in.Name, func(n *live.Node) (model.Checkup, error) { return n.CheckUp(ctx) }))
 }
 
 func (s *server) shutDownNode(ctx context.Context, in *struct {
 	Name string `path:"name"`
 }) (*body[live.Shutdown], error) {
-	node, err := s.chooseNode(ctx, in.Name)
-	if err != nil {
-		return nil, err
-	}
-	return reply(onNode(ctx, s, node, func(n *live.Node) (live.Shutdown, error) { return n.Shutdown(ctx) }))
+	return reply(onChosenNode(ctx, s, in.Name, func(n *live.Node) (live.Shutdown, error) { return n.Shutdown(ctx) }))
 }
 
 // chooseNode checks a node's name. Without one it picks this node, or the only one there is.

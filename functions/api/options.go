@@ -18,20 +18,56 @@ const (
 	maxArgsBytes   = 32 << 10
 )
 
-// complete fills in what req leaves out: from its persona, then from the project's defaults, then from the
+// completeSession fills in what req leaves out: from its persona, then from the project's defaults, then from the
 // project's persona, unless req has chosen another.
-func (s *server) complete(ctx context.Context, req model.NewSession, d model.Defaults) (model.NewSession, error) {
-	usual, err := s.withPersona(ctx, d.Options)
-	d.Agent = usual.Agent
-	isForUsualAgent := req.Agent == "" || req.Agent == cmp.Or(d.Agent, formats.DefaultAgent)
-	switch takesUsual := isForUsualAgent && (req.Persona == "" || req.Persona == d.Persona); {
-	case err != nil && (takesUsual || fault.From(err).Status >= http.StatusInternalServerError):
-		return req, err
-	case takesUsual:
-		d.Options = usual
+func (s *server) completeSession(
+	ctx context.Context,
+	req model.NewSession,
+	defaults model.Defaults,
+) (model.NewSession, error) {
+	usual, usualErr := s.withPersona(ctx, defaults.Options)
+	defaults.Agent = usual.Agent
+	hasUsualAgent := req.Agent == "" || req.Agent == cmp.Or(usual.Agent, formats.DefaultAgent)
+	hasUsualPersona := req.Persona == "" || req.Persona == defaults.Persona
+	if hasUsualAgent && hasUsualPersona {
+		if usualErr != nil {
+			return req, usualErr
+		}
+		defaults.Options = usual
 	}
+	// A project's persona that is gone or does not fit is no obstacle to a request that does not use it.
+	if usualErr != nil && fault.From(usualErr).Status >= http.StatusInternalServerError {
+		return req, usualErr
+	}
+	var err error
 	req.Options, err = s.withPersona(ctx, req.Options)
-	return withDefaults(req, d), err
+	return withDefaults(req, defaults), err
+}
+
+// completeUnattended returns the request for a session that a task or a schedule starts, blank and with a prompt.
+func (s *server) completeUnattended(
+	ctx context.Context,
+	options model.Options,
+	prompt string,
+	defaults model.Defaults,
+) (model.NewSession, error) {
+	req, err := s.completeSession(ctx, model.NewSession{Options: options, Birth: model.Blank, Prompt: prompt}, defaults)
+	if req.Persona == model.NoPersona { // it has kept the project's out, and a blank start inherits no other
+		req.Persona = ""
+	}
+	return req, err
+}
+
+// checkStoredPrompt refuses a prompt with which no session could start. owner is "task" or "schedule".
+func checkStoredPrompt(owner, prompt string) error {
+	if strings.TrimSpace(prompt) == "" {
+		return fault.Invalid("a %s needs a prompt; say what the agent is to do", owner)
+	}
+	if len(prompt) > maxPromptBytes {
+		const message = "a %s's prompt may have %d bytes, and this one has %d; put the details in a file"
+		return fault.Invalid(message, owner, maxPromptBytes, len(prompt))
+	}
+	return nil
 }
 
 // withPersona fills in what o leaves out from the persona that it names, if any.
@@ -40,7 +76,8 @@ func (s *server) withPersona(ctx context.Context, o model.Options) (model.Option
 	if p == nil {
 		return o, err
 	}
-	if o = p.Fill(o); p.Agent != "" && p.Agent != o.Agent {
+	o = p.Fill(o)
+	if p.Agent != "" && p.Agent != o.Agent {
 		return o, fault.Invalid("the persona %s is for %s, so it cannot go with %.100s; choose only one of them",
 			p.Name, p.Agent, o.Agent)
 	}
@@ -102,19 +139,18 @@ func withDefaults(req model.NewSession, d model.Defaults) model.NewSession {
 
 // checkNewSession refuses a request that no node could start.
 func checkNewSession(req model.NewSession) error {
-	switch hasSource := req.Birth == model.Resume || req.Birth == model.Fork; {
-	case hasSource && req.From == nil && (req.Worktree == "" || req.Birth != model.Fork):
+	hasSource := req.Birth == model.Resume || req.Birth == model.Fork
+	forksCurrent := req.Birth == model.Fork && req.Worktree != "" // a worktree may fork the project's conversation
+	switch {
+	case hasSource && req.From == nil && !forksCurrent:
 		return fault.Invalid("birth %q needs from, the id of a conversation", req.Birth)
 	case !hasSource && req.From != nil:
 		return fault.Invalid(`from needs birth "resume" or "fork"`)
 	case req.Copy != 0 && req.From == nil:
 		return fault.Invalid("copy needs from, the id of the conversation that it is a copy of")
 	case len(req.Prompt) > maxPromptBytes:
-		return fault.Invalid(
-			"a first prompt may have %d bytes, and this one has %d; send it as input once the session runs",
-			maxPromptBytes,
-			len(req.Prompt),
-		)
+		const message = "a first prompt may have %d bytes, and this one has %d; send it as input once the session runs"
+		return fault.Invalid(message, maxPromptBytes, len(req.Prompt))
 	case strings.ContainsRune(req.Prompt, 0):
 		return fault.Invalid("the prompt holds a NUL character")
 	}
@@ -126,7 +162,7 @@ func (s *server) checkDefaults(ctx context.Context, n *live.Node, d *model.Defau
 	if d == nil {
 		return nil
 	}
-	req, err := s.complete(ctx, model.NewSession{}, *d)
+	req, err := s.completeSession(ctx, model.NewSession{}, *d)
 	if err != nil {
 		return err
 	}
@@ -136,8 +172,11 @@ func (s *server) checkDefaults(ctx context.Context, n *live.Node, d *model.Defau
 // checkOnNode refuses complete options that the node could not start, with their persona.
 func (s *server) checkOnNode(ctx context.Context, n *live.Node, o model.Options) error {
 	p, err := s.personaOf(ctx, o)
+	if err != nil {
+		return err
+	}
 	if p == nil {
-		return cmp.Or(err, n.Sessions.Check(o))
+		return n.Sessions.Check(o)
 	}
 	return n.CheckPersona(*p, o)
 }

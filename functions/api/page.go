@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 
@@ -8,8 +9,14 @@ import (
 	"commander/shared/store"
 )
 
-// pageBytes bounds the items of a page, leaving room under 2.5 MB for the rest of the reply.
-const pageBytes = 2_000_000
+const (
+	// pageBytes bounds the items of a page, leaving room under 2.5 MB for the rest of the reply.
+	pageBytes = 2_000_000
+	// maxPageSize is the most items in a page. A list of small items has that many unless the caller asks for fewer.
+	maxPageSize = 1000
+	// usualPageSize is for the lists whose items are large, or costly to make.
+	usualPageSize = 100
+)
 
 // Paging is the query of a long list.
 type Paging struct {
@@ -22,12 +29,9 @@ type Paged struct {
 	NextCursor *string `json:"nextCursor" doc:"Null on the last page"`
 }
 
-// size returns the page's length: usual unless the caller asked, and never over 1,000.
+// size returns the page's length: usual unless the caller asked, and never over maxPageSize.
 func (p Paging) size(usual int) int {
-	if p.Limit == 0 {
-		return usual
-	}
-	return min(p.Limit, 1000)
+	return min(cmp.Or(p.Limit, usual), maxPageSize)
 }
 
 // position decodes the cursor into v, which the first page leaves alone.
@@ -48,16 +52,18 @@ func pagedAt(position any) (Paged, error) {
 	return Paged{new(base64.RawURLEncoding.EncodeToString(data))}, err
 }
 
-// cut returns the first page of items, which should number one more than size
+// cutPage returns the first page of items, which should number one more than size
 // if there are more, and the cursor for what follows its last item.
-func cut[T, P any](items []T, size int, position func(T) P) ([]T, Paged, error) {
+func cutPage[T, P any](items []T, size int, position func(T) P) ([]T, Paged, error) {
 	total := 0
 	for i, item := range items {
 		data, err := json.Marshal(item)
 		if err != nil {
 			return nil, Paged{}, err
 		}
-		if total += len(data) + 1; i == size || i > 0 && total > pageBytes {
+		total += len(data) + 1                   // with the comma after it
+		isOverfull := i > 0 && total > pageBytes // the first item is given whatever its size
+		if i == size || isOverfull {
 			next, err := pagedAt(position(items[i-1]))
 			return items[:i], next, err
 		}
@@ -71,7 +77,7 @@ func listPage[T any](
 	fetch func(store.Page) ([]T, error),
 	position func(T) store.Position,
 ) ([]T, Paged, error) {
-	size := p.size(1000)
+	size := p.size(maxPageSize)
 	page := store.Page{Limit: size + 1}
 	if err := p.position(&page.After); err != nil {
 		return nil, Paged{}, err
@@ -80,5 +86,5 @@ func listPage[T any](
 	if err != nil {
 		return nil, Paged{}, err
 	}
-	return cut(items, size, position)
+	return cutPage(items, size, position)
 }

@@ -65,7 +65,7 @@ func readPeriod(_ context.Context, in *struct {
 		return nil, fault.Invalid("%v", err)
 	}
 	from, to = from.UTC(), to.UTC()
-	if min(from.Year(), to.Year()) < 0 || max(from.Year(), to.Year()) > 9999 {
+	if !fitsInJSON(from) || !fitsInJSON(to) {
 		return nil, fault.Invalid("the period is too far from today; use years of four digits")
 	}
 	if !to.IsZero() && !from.Before(to) {
@@ -76,7 +76,8 @@ func readPeriod(_ context.Context, in *struct {
 
 // exactDate reads a day or a time in a query. It takes no "7d", which would mean something else on a list's next page.
 func exactDate(name, text string, zone *time.Location) (start, end time.Time, err error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return start, end, nil
 	}
 	spelt := text
@@ -88,4 +89,10 @@ func exactDate(name, text string, zone *time.Location) (start, end time.Time, er
 		err = fault.Invalid("%s=%q is not a date; write it as 2026-01-31 or 2026-01-31T09:00:00Z", name, text)
 	}
 	return start, end, err
+}
+
+// fitsInJSON reports whether a time's year in UTC has four digits. A reply that held any other could not be written.
+func fitsInJSON(t time.Time) bool {
+	year := t.UTC().Year()
+	return 0 <= year && year <= 9999
 }

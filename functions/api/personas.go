@@ -86,8 +86,10 @@ func (s *server) deletePersona(ctx context.Context, in *ByName) (*empty, error) 
 	return nil, s.Store.DeletePersona(ctx, in.Name)
 }
 
-// checkPersona refuses a persona with which a start on the node would fail. One without an agent is tried on the usual one.
+// checkPersona refuses a persona with which a start on the node would fail. One without an agent is tried on the
+// usual one.
 func checkPersona(n *live.Node, p model.Persona) error {
-	options := withDefaults(model.NewSession{Options: p.Fill(model.Options{})}, model.Defaults{}).Options
+	req := model.NewSession{Options: p.Fill(model.Options{})}
+	options := withDefaults(req, model.Defaults{}).Options
 	return cmp.Or(p.Check(), checkOptions(options), n.CheckPersona(p, options))
 }

@@ -13,6 +13,13 @@ import (
 	"commander/shared/transcript"
 )
 
+const (
+	// longestDir is the longest name that a folder of transcripts can have, in bytes.
+	longestDir = 255
+	// policyScanWait is how long a change of policy waits for the scan that applies it.
+	policyScanWait = 2 * time.Second
+)
+
 func (s *server) populationRoutes() {
 	route(s, op{Route: "GET /api/transcripts/stats", ID: "transcriptStats", Need: auth.AnyToken,
 		Summary: "Count the transcript files by kind"}, s.transcriptStats)
@@ -38,9 +45,18 @@ func (s *server) transcriptStats(ctx context.Context, _ *empty) (*body[transcrip
 	if err != nil {
 		return nil, err
 	}
-	c, err := s.Store.Census(ctx)
-	share := 100 * float64(c.Kinds.Unknown) / float64(max(c.Kinds.Primary+c.Kinds.Subagent+c.Kinds.Unknown, 1))
-	return reply(transcriptStats{c, share, settings.UnknownThreshold, share > settings.UnknownThreshold}, err)
+	census, err := s.Store.Census(ctx)
+	if err != nil {
+		return nil, err
+	}
+	files := census.Kinds.Primary + census.Kinds.Subagent + census.Kinds.Unknown
+	percent := 100 * float64(census.Kinds.Unknown) / float64(max(files, 1))
+	return reply(transcriptStats{
+		Census:           census,
+		UnknownPct:       percent,
+		UnknownThreshold: settings.UnknownThreshold,
+		Alert:            percent > settings.UnknownThreshold,
+	}, nil)
 }
 
 func (s *server) transcriptStorage(ctx context.Context, _ *empty) (*body[store.Storage], error) {
@@ -68,7 +84,8 @@ type populationList struct {
 }
 
 func (s *server) listPopulations(ctx context.Context, in *Paging) (*body[populationList], error) {
-	size, after := in.size(1000), ""
+	size := in.size(maxPageSize)
+	var after string
 	if err := in.position(&after); err != nil {
 		return nil, err
 	}
@@ -76,7 +93,7 @@ func (s *server) listPopulations(ctx context.Context, in *Paging) (*body[populat
 	if err != nil {
 		return nil, err
 	}
-	page, next, err := cut(all, size, func(p store.Population) string { return p.Dir })
+	page, next, err := cutPage(all, size, func(p store.Population) string { return p.Dir })
 	return reply(populationList{page, next}, err)
 }
 
@@ -93,15 +110,15 @@ func (s *server) setPolicy(ctx context.Context, in *struct {
 	if strings.HasPrefix(dir, "/") {
 		dir = transcript.Population(path.Clean(dir))
 	}
-	if dir == "" || len(dir) > 255 || strings.Contains(dir, "/") {
+	if dir == "" || len(dir) > longestDir || strings.Contains(dir, "/") {
 		return nil, fault.Invalid("that is neither a folder's path nor a population's dir")
 	}
 	if err := s.Store.SetPolicy(ctx, dir, in.Body); err != nil {
 		return nil, err
 	}
 	if h := s.history(); h != nil {
-		// So that what the caller lists next is right. A long scan, like another node's, finishes by itself.
-		brief, cancel := context.WithTimeout(ctx, 2*time.Second)
+		// This makes what the caller lists next right. A long scan, like another node's, finishes by itself.
+		brief, cancel := context.WithTimeout(ctx, policyScanWait)
 		defer cancel()
 		_ = h.Rescan(brief)
 	}
@@ -111,11 +128,17 @@ func (s *server) setPolicy(ctx context.Context, in *struct {
 		result.Population = found[0]
 	}
 	if result.Excluded {
-		result.Warning = "This population is no longer staged: what is written in it from now on is not searchable, and is lost " +
-			"when the agent deletes it. Conversations linked to a session are still staged, and what was staged is kept."
-		if len(result.Folders) > 1 {
-			result.Warning += " That holds for each of its folders: " + strings.Join(result.Folders, ", ") + "."
-		}
+		result.Warning = exclusionWarning(result.Folders)
 	}
 	return reply(result, err)
+}
+
+func exclusionWarning(folders []string) string {
+	warning := "This population is no longer staged: what is written in it from now on is not searchable, " +
+		"and is lost when the agent deletes it. " +
+		"Conversations linked to a session are still staged, and what was staged is kept."
+	if len(folders) > 1 {
+		warning += " That holds for each of its folders: " + strings.Join(folders, ", ") + "."
+	}
+	return warning
 }

@@ -72,7 +72,10 @@ func (p *Problem) Write(w http.ResponseWriter) {
 // problem is ProblemOf that also logs the cause of a failure on our side.
 func (s *server) problem(r *http.Request, err error) *Problem {
 	p := ProblemOf(err)
-	if cause := store.Explain(err).Cause; p.Status >= 500 && cause != nil && r.Context().Err() == nil {
+	cause := store.Explain(err).Cause
+	isOurs := p.Status >= http.StatusInternalServerError && cause != nil
+	hasHungUp := r.Context().Err() != nil
+	if isOurs && !hasHungUp {
 		s.Log.Error("request failed", "route", r.Pattern, "status", p.Status, "err", cause)
 	}
 	return p

@@ -18,41 +18,36 @@ func (s *server) processRoutes() {
 	route(s, op{Route: "POST /api/sessions/{id}/restart-cc", ID: "restartSession", Need: auth.Control,
 		Summary: "Replace a live process with a new one on the same conversation"}, s.restartSession)
 	route(s, op{Route: "POST /api/sessions/{id}/revive", ID: "reviveSession", Need: auth.Control,
-		Summary: "Start a process for a session that has none"}, s.act(live.Sessions.Revive))
+		Summary: "Start a process for a session that has none"}, s.sessionAction(live.Sessions.Revive))
 	route(s, op{Route: "POST /api/sessions/{id}/stop", ID: "stopSession", Need: auth.Control,
-		Summary: "End a live process and all that it started"}, s.act(live.Sessions.Stop))
+		Summary: "End a live process and all that it started"}, s.sessionAction(live.Sessions.Stop))
 	route(s, op{Route: "POST /api/sessions/{id}/input", ID: "sendInput", Need: auth.Control,
 		Summary: "Give a live process text or keys"}, s.sendInput)
 	route(s, op{Route: "GET /api/sessions/{id}/screen", ID: "readScreen", Need: auth.Watch,
 		Summary: "Read the screen as text: the last there was, if the process has ended"}, s.readScreen)
 }
 
-// onSessionNode is onNode for the node of a session's project.
-func onSessionNode[T any](
-	ctx context.Context,
-	s *server,
-	id uuid.UUID,
-	run func(*live.Node) (T, error),
-) (result T, err error) {
-	session, err := s.Store.Session(ctx, id)
-	if err != nil {
-		return result, err
-	}
-	return onNode(ctx, s, session.Node, run)
-}
-
-// act makes a route of an action on a session's process. It answers with the session.
-func (s *server) act(
+// sessionAction makes a route of an action on a session's process.
+func (s *server) sessionAction(
 	action func(live.Sessions, context.Context, uuid.UUID) error,
 ) func(context.Context, *ByID) (*body[model.Session], error) {
 	return func(ctx context.Context, in *ByID) (*body[model.Session], error) {
-		return reply(onSessionNode(ctx, s, in.ID, func(n *live.Node) (model.Session, error) {
-			if err := action(n.Sessions, ctx, in.ID); err != nil {
-				return model.Session{}, err
-			}
-			return s.session(ctx, in.ID)
-		}))
+		return s.changeSession(ctx, in.ID, func(n *live.Node) error { return action(n.Sessions, ctx, in.ID) })
 	}
+}
+
+// changeSession runs change on a session's node, and answers with the session as that leaves it.
+func (s *server) changeSession(
+	ctx context.Context,
+	id uuid.UUID,
+	change func(*live.Node) error,
+) (*body[model.Session], error) {
+	return reply(onSessionNode(ctx, s, id, func(n *live.Node) (model.Session, error) {
+		if err := change(n); err != nil {
+			return model.Session{}, err
+		}
+		return s.session(ctx, id)
+	}))
 }
 
 type inputRequest struct {

@@ -53,11 +53,7 @@ type projectRequest struct {
 
 func (s *server) addProject(ctx context.Context, in *body[projectRequest]) (*body[model.Project], error) {
 	req := in.Body
-	node, err := s.chooseNode(ctx, req.Node)
-	if err != nil {
-		return nil, err
-	}
-	return reply(onNode(ctx, s, node, func(n *live.Node) (model.Project, error) {
+	return reply(onChosenNode(ctx, s, req.Node, func(n *live.Node) (model.Project, error) {
 		dir, err := n.Folders.Resolve(req.Path)
 		if err != nil {
 			return model.Project{}, err
@@ -66,10 +62,8 @@ func (s *server) addProject(ctx context.Context, in *body[projectRequest]) (*bod
 			return model.Project{}, err
 		}
 		name := cmp.Or(strings.TrimSpace(req.Name), path.Base(dir))
-		project, err := s.Store.AddProject(
-			ctx,
-			model.Project{Name: name, Node: n.Name, Path: dir, Defaults: req.Defaults},
-		)
+		project := model.Project{Name: name, Node: n.Name, Path: dir, Defaults: req.Defaults}
+		project, err = s.Store.AddProject(ctx, project)
 		if err != nil {
 			return project, err
 		}
@@ -94,11 +88,8 @@ func (s *server) editProject(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	node, err := s.chooseNode(ctx, *cmp.Or(edit.Node, &project.Node))
-	if err != nil {
-		return nil, err
-	}
-	return reply(onNode(ctx, s, node, func(n *live.Node) (model.Project, error) {
+	node := *cmp.Or(edit.Node, &project.Node)
+	return reply(onChosenNode(ctx, s, node, func(n *live.Node) (model.Project, error) {
 		dir, err := n.Folders.Resolve(*cmp.Or(edit.Path, &project.Path))
 		if err != nil {
 			return model.Project{}, err
@@ -130,7 +121,10 @@ func (s *server) editInPlace(ctx context.Context, id uuid.UUID, edit store.Proje
 		return s.Store.EditProject(ctx, id, edit)
 	}
 	project, err := s.Store.Project(ctx, id)
-	if err = cmp.Or(err, checkOptions(edit.Defaults.Options)); err != nil {
+	if err != nil {
+		return project, err
+	}
+	if err := checkOptions(edit.Defaults.Options); err != nil {
 		return project, err
 	}
 	if _, err := s.withPersona(ctx, edit.Defaults.Options); err != nil {
@@ -163,7 +157,7 @@ func (s *server) previewBirth(ctx context.Context, in *struct {
 		return nil, err
 	}
 	asked := model.Options{Agent: in.Agent, Account: in.Account, Persona: in.Persona}
-	req, err := s.complete(ctx, model.NewSession{Options: asked}, project.Defaults)
+	req, err := s.completeSession(ctx, model.NewSession{Options: asked}, project.Defaults)
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,8 @@ func (s *server) listRecentFiles(ctx context.Context, in *recentFilesQuery) (*bo
 		return nil, err
 	}
 
-	size, maskers := in.size(100), s.maskers(in.Redaction)
+	size := in.size(usualPageSize)
+	maskers := s.maskers(in.Redaction)
 	out := recentFileList{Files: []model.RecentFile{}}
 	for _, file := range files {
 		if len(out.Files) > size {
@@ -65,12 +66,13 @@ func (s *server) listRecentFiles(ctx context.Context, in *recentFilesQuery) (*bo
 		if err != nil {
 			return nil, err
 		}
+		secret.Fields(masker, &file)
 		// It must still match, or the answer would confirm a guess at a secret.
-		if secret.Fields(masker, &file); fileMatches(file, match) {
+		if fileMatches(file, match) {
 			out.Files = append(out.Files, file)
 		}
 	}
-	if out.Files, out.Paged, err = cut(out.Files, size, model.RecentFile.Mark); err != nil {
+	if out.Files, out.Paged, err = cutPage(out.Files, size, model.RecentFile.Mark); err != nil {
 		return nil, err
 	}
 	out.Complete, err = s.editsAreComplete(ctx)
@@ -98,10 +100,15 @@ func (s *server) recentFiles(
 		file := model.RecentFile{Name: place.Path, Path: place.Path, Last: e}
 		rest, isInProject := place.Within(project)
 		if where.Cwd != "" {
-			file.Name, file.Path = strings.TrimPrefix(rest, "/"), path.Join(where.Cwd, rest)
+			if !isInProject {
+				continue
+			}
+			file.Name = strings.TrimPrefix(rest, "/")
+			file.Path = path.Join(where.Cwd, rest)
 		}
-		if !listed[place] && (isInProject || where.Cwd == "") {
-			files, listed[place] = append(files, file), true
+		if !listed[place] {
+			listed[place] = true
+			files = append(files, file)
 		}
 	}
 	return files, nil

@@ -56,6 +56,7 @@ type maskers struct {
 	known  map[entryID]*secret.Masker
 }
 
+// entryID names an entry of the index. The copy 0 stands for the conversation's newest.
 type entryID struct {
 	sid  uuid.UUID
 	copy model.FileID
@@ -68,7 +69,7 @@ func (s *server) maskers(in Redaction) *maskers {
 	return &maskers{server: s, known: map[entryID]*secret.Masker{}}
 }
 
-// For returns the masker of an entry, or for the copy 0 of the newest.
+// For returns the masker of an entry.
 func (m *maskers) For(ctx context.Context, sid uuid.UUID, copyID model.FileID) (*secret.Masker, error) {
 	if m == nil {
 		return nil, nil
@@ -150,6 +151,8 @@ func maskEach[T any](ctx context.Context, m *maskers, items []T, from func(T) en
 
 func entryOf(c model.Conversation) entryID { return entryID{c.ID, c.Copy} }
 
+func entryOfEdit(e model.AgentEdit) entryID { return entryID{e.SID, e.Copy} }
+
 // stagedEntries is [store.Store.Conversations]. For a masked answer it leaves out the titles that match only inside
 // a secret, and fills the page up again, so that nothing confirms a guess.
 func (s *server) stagedEntries(
@@ -171,8 +174,7 @@ func (s *server) stagedEntries(
 			return nil, err
 		}
 		for i, c := range masked {
-			if strings.HasPrefix(c.ID.String(), strings.ToLower(filter.Match)) ||
-				search.Contains(c.Title, filter.Match) {
+			if entryMatches(c, filter.Match) {
 				kept = append(kept, entries[i])
 			}
 		}
@@ -183,9 +185,15 @@ func (s *server) stagedEntries(
 	}
 }
 
-// maskShelves hides the names of populations, which are encoded past the reach of the rules. None of their
-// conversations is read, so their secrets are not known.
-func maskShelves(shelves ...store.Hidden) {
+// entryMatches is the test that [store.ConversationFilter.Match] stands for.
+func entryMatches(c model.Conversation, match string) bool {
+	startsID := strings.HasPrefix(c.ID.String(), strings.ToLower(match)) || strings.HasPrefix(c.NativeID, match)
+	return startsID || search.Contains(c.Title, match)
+}
+
+// maskPopulations hides the names of populations, which are encoded so that no rule would find a secret in them. None
+// of their conversations is read, so their secrets are not known either.
+func maskPopulations(shelves ...store.Hidden) {
 	for _, shelf := range shelves {
 		for i := range shelf.Populations {
 			shelf.Populations[i].Dir = secret.Mark

@@ -47,6 +47,7 @@ func (s *server) readReply(ctx context.Context, in *ShownSession) (*body[lastRep
 	}))
 }
 
+// lastReplyIn returns what the agent has said last since the last prompt, in the conversation's own thread.
 func lastReplyIn(ctx context.Context, c archive.Conversation) (last lastReply, err error) {
 	thread := c.Threads()[0]
 	place, _, err := thread.Seek(ctx, false, "", replyMessages)
@@ -58,6 +59,7 @@ func lastReplyIn(ctx context.Context, c archive.Conversation) (last lastReply, e
 		case err != nil:
 			return lastReply{}, err
 		case m.Sidechain || m.Abandoned:
+			continue
 		case strings.TrimSpace(m.Text) == "":
 			last.IsFinal = last.IsFinal && len(m.Tools) == 0
 		case m.Role == transcript.RoleAssistant || m.Event == transcript.EventError:

@@ -59,10 +59,12 @@ func (s *server) rescan(ctx context.Context, _ *empty) (*rescanOutput, error) {
 	return out, err
 }
 
+// awaitRescan is not done if the scan outlasts rescanWait. The scan then goes on by itself.
 func awaitRescan(ctx context.Context, h live.History) (done bool, err error) {
 	limited, cancel := context.WithTimeout(ctx, rescanWait)
 	defer cancel()
-	if err = h.Rescan(limited); err != nil && limited.Err() != nil {
+	err = h.Rescan(limited)
+	if err != nil && limited.Err() != nil {
 		return false, nil
 	}
 	return err == nil, err
@@ -79,23 +81,14 @@ func (s *server) reconcileLinks(ctx context.Context, in *struct {
 	// Whoever mistypes a dry run must not get a real one.
 	for name, values := range callOf(ctx).request.URL.Query() {
 		if name != "dryRun" {
-			return nil, fault.Invalid(
-				"no link was cleared, because %.50q is not a parameter of this route; for a dry run, pass dryRun=1",
-				name,
-			)
+			const message = "no link was cleared, because %.50q is not a parameter of this route; " +
+				"for a dry run, pass dryRun=1"
+			return nil, fault.Invalid(message, name)
 		}
-		in.DryRun = in.DryRun || values[0] == ""
+		in.DryRun = in.DryRun || values[0] == "" // a bare ?dryRun asks for one too
 	}
-	if h := s.history(); h != nil {
-		if err := s.refuseIfUnscanned(ctx); err != nil {
-			return nil, err
-		}
-		// A root may have gone, or come back, since the last scan.
-		if done, err := awaitRescan(ctx, h); err != nil {
-			return nil, err
-		} else if !done {
-			return nil, errUncertain("node " + s.Node.Name + " is still scanning; try again shortly")
-		}
+	if err := s.rescanOwnDisk(ctx); err != nil {
+		return nil, err
 	}
 	nodes, err := s.Store.Nodes(ctx)
 	if err != nil {
@@ -111,12 +104,25 @@ func (s *server) reconcileLinks(ctx context.Context, in *struct {
 	return reply(reconciled{cleared, in.DryRun}, err)
 }
 
-func (s *server) refuseIfUnscanned(ctx context.Context) error {
+// rescanOwnDisk scans this process's node, if it has one, since a root may have gone or come back since the last scan.
+// It refuses without waiting while any root's first scan is under way.
+func (s *server) rescanOwnDisk(ctx context.Context) error {
+	disk := s.history()
+	if disk == nil {
+		return nil
+	}
 	nodes, err := s.Store.Nodes(ctx)
-	if err == nil && anyRoot(nodes, model.RootUnscanned) {
+	if err != nil {
+		return err
+	}
+	if anyRoot(nodes, model.RootUnscanned) {
 		return errUncertain(store.BlindSpot(nodes))
 	}
-	return err
+	done, err := awaitRescan(ctx, disk)
+	if err != nil || done {
+		return err
+	}
+	return errUncertain("node " + s.Node.Name + " is still scanning; try again shortly")
 }
 
 func anyRoot(nodes []model.Node, status string) bool {

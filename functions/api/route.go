@@ -19,8 +19,12 @@ import (
 	"commander/shared/model"
 )
 
-// defaultMaxBody leaves room for a paste of 1 MiB after JSON escaping.
-const defaultMaxBody = 2 << 20
+const (
+	// defaultMaxBody leaves room for a paste of 1 MiB after JSON escaping.
+	defaultMaxBody = 2 << 20
+	// publicMaxBody is all that a caller without a token may send.
+	publicMaxBody = 4 << 10
+)
 
 // op describes a route.
 type op struct {
@@ -43,6 +47,14 @@ func reply[T any](v T, err error) (*body[T], error) {
 		return nil, err
 	}
 	return &body[T]{v}, nil
+}
+
+// orZero returns what an optional body holds, or the zero request if it was left out.
+func orZero[T any](optional *T) (value T) {
+	if optional != nil {
+		value = *optional
+	}
+	return value
 }
 
 // empty is the input or output of a route that has none.
@@ -99,32 +111,42 @@ func route[I, O any](s *server, o op, handle func(context.Context, *I) (*O, erro
 func (s *server) enter(o op) func(huma.Context, func(huma.Context)) {
 	return func(ctx huma.Context, next func(huma.Context)) {
 		r, w := humago.Unwrap(ctx)
-		c := &call{request: r}
-		var err error
-		if c.token, err = s.admitTo(r, o); err == nil {
-			err = checkQuery(r)
-		}
-		if err == nil {
-			c.body, err = readBody(w, r, o.MaxBody)
-		}
-		if err == nil && o.Need != auth.Public {
-			err = s.useKeys(c, o.ConversationField)
-		}
-		if err == nil {
-			err = s.confine(c, o)
-		}
+		c, err := s.readCall(w, r, o)
 		if err != nil {
 			s.writeProblem(w, r, err)
 			return
 		}
 		r.Body = io.NopCloser(bytes.NewReader(c.body))
 		if r.Header.Get("Content-Type") == "application/x-www-form-urlencoded" {
-			r.Header.Del("Content-Type") // what `curl -d` claims of any body; no route takes a form
+			r.Header.Del("Content-Type") // `curl -d` claims this of any body, and no route takes a form
 		}
 		next(huma.WithValue(ctx, callKey{}, c))
 	}
 }
 
+// readCall checks a request's token, reads its body, and puts it in the form that the route's handler expects.
+func (s *server) readCall(w http.ResponseWriter, r *http.Request, o op) (*call, error) {
+	token, err := s.admitTo(r, o)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkQuery(r); err != nil {
+		return nil, err
+	}
+	data, err := readBody(w, r, o.MaxBody)
+	if err != nil {
+		return nil, err
+	}
+	c := &call{request: r, body: data, token: token}
+	if o.Need != auth.Public {
+		if err := s.replaceNativeIDs(c, o.ConversationField); err != nil {
+			return nil, err
+		}
+	}
+	return c, s.confine(c, o)
+}
+
+// admit returns the request's token, if that meets the need.
 func (s *server) admit(r *http.Request, need auth.Need) (model.Token, error) {
 	if need == auth.Public {
 		return model.Token{}, nil
@@ -147,11 +169,8 @@ func checkQuery(r *http.Request) error {
 func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
 	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, fault.New(
-			http.StatusRequestEntityTooLarge,
-			"the request is larger than this route's limit of %d bytes",
-			limit,
-		)
+		const message = "the request is larger than this route's limit of %d bytes"
+		return nil, fault.New(http.StatusRequestEntityTooLarge, message, limit)
 	}
 	if err != nil {
 		return nil, fault.New(http.StatusBadRequest, "the request's body was cut off").WithCause(err)
@@ -175,4 +194,13 @@ func BaseURL(publicURL string, r *http.Request) string {
 	default:
 		return "http://" + r.Host
 	}
+}
+
+// respond is the output of a route that writes its own reply.
+func respond(handle http.HandlerFunc) *huma.StreamResponse {
+	return &huma.StreamResponse{Body: func(ctx huma.Context) {
+		r, w := humago.Unwrap(ctx)
+		w.Header().Set("Cache-Control", "no-store")
+		handle(w, r)
+	}}
 }

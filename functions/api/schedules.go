@@ -15,6 +15,7 @@ import (
 	"commander/shared/timetable"
 )
 
+// timesShown is how many of a cron line's next times a preview gives.
 const timesShown = 3
 
 func (s *server) scheduleRoutes() {
@@ -29,12 +30,9 @@ func (s *server) scheduleRoutes() {
 		s.editSchedule)
 	route(s, op{Route: "DELETE /api/schedules/{id}", ID: "deleteSchedule", Need: auth.Control,
 		Summary: "Delete a schedule; the sessions of its runs stay"}, s.deleteSchedule)
-	route(
-		s,
-		op{Route: "POST /api/schedules/{id}/run", ID: "runSchedule", Need: auth.Control, Status: http.StatusCreated,
-			Summary: "Add a run now. Its state says whether it started, failed or was skipped"},
-		s.runSchedule,
-	)
+	route(s, op{Route: "POST /api/schedules/{id}/run", ID: "runSchedule", Need: auth.Control,
+		Status:  http.StatusCreated,
+		Summary: "Add a run now. Its state says whether it started, failed or was skipped"}, s.runSchedule)
 	route(s, op{Route: "GET /api/schedule-times", ID: "scheduleTimes", Need: auth.Watch,
 		Summary: "Give the next three times of a cron line, or say what is wrong with it"}, s.scheduleTimes)
 }
@@ -60,9 +58,15 @@ func (s *server) getSchedule(ctx context.Context, in *ByID) (*body[model.Schedul
 
 func (s *server) addSchedule(ctx context.Context, in *body[model.NewSchedule]) (*body[model.Schedule], error) {
 	req := in.Body
-	schedule, err := timed(model.Schedule{}, model.Schedule{
-		ProjectID: req.ProjectID, Name: strings.TrimSpace(req.Name), Cron: req.Cron, TZ: req.TZ,
-		Prompt: req.Prompt, Worktree: req.Worktree, Options: req.Options, TokenID: &callOf(ctx).token.ID,
+	schedule, err := withNextTime(model.Schedule{}, model.Schedule{
+		ProjectID: req.ProjectID,
+		Name:      strings.TrimSpace(req.Name),
+		Cron:      req.Cron,
+		TZ:        req.TZ,
+		Prompt:    req.Prompt,
+		Worktree:  req.Worktree,
+		Options:   req.Options,
+		TokenID:   &callOf(ctx).token.ID,
 	})
 	if err != nil {
 		return nil, err
@@ -84,7 +88,7 @@ func (s *server) editSchedule(ctx context.Context, in *struct {
 		if !in.Body.OnlyPausesOrRenames() { // or else a token could leave work behind that outlives it
 			now.TokenID = &callOf(ctx).token.ID
 		}
-		return timed(was, now)
+		return withNextTime(was, now)
 	}
 	save := func() (model.Schedule, error) { return s.Store.EditSchedule(ctx, in.ID, edit) }
 
@@ -96,16 +100,21 @@ func (s *server) editSchedule(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	startsTheSame := now.ProjectID == was.ProjectID && now.Prompt == was.Prompt && now.Worktree == was.Worktree &&
-		reflect.DeepEqual(now.Options, was.Options)
-	if isResumed := was.Paused && !now.Paused; startsTheSame && !isResumed {
-		return reply(save()) // which works while its node is down
+	isResumed := was.Paused && !now.Paused
+	if startsTheSame(was, now) && !isResumed {
+		return reply(save()) // this works while its node is down
 	}
 	return reply(s.ifItCanStart(ctx, now, save))
 }
 
-// timed gives a schedule its next time. One whose times are as they were keeps that, since it may be due.
-func timed(was, now model.Schedule) (model.Schedule, error) {
+// startsTheSame reports whether the runs of two schedules would start alike, whenever they do.
+func startsTheSame(a, b model.Schedule) bool {
+	isSameWork := a.ProjectID == b.ProjectID && a.Prompt == b.Prompt && a.Worktree == b.Worktree
+	return isSameWork && reflect.DeepEqual(a.Options, b.Options)
+}
+
+// withNextTime gives a schedule its next time. One whose times are as they were keeps that, since it may be due.
+func withNextTime(was, now model.Schedule) (model.Schedule, error) {
 	table, err := timetable.Parse(now.Cron, now.TZ)
 	if err != nil {
 		return now, err
@@ -172,14 +181,12 @@ func (s *server) ifItCanStart(
 		}
 		for _, agent := range n.Agents(ctx, false).Agents {
 			if agent.Name == req.Agent && !agent.Can.Prompt && req.Surface != model.Chat {
-				return schedule, fault.Invalid(
-					"%s takes no first prompt, so it cannot be scheduled; choose another agent",
-					agent.Name,
-				)
+				const message = "%s takes no first prompt, so it cannot be scheduled; choose another agent"
+				return schedule, fault.Invalid(message, agent.Name)
 			}
 		}
 		if schedule.Worktree {
-			if _, err := n.Workspaces.Branches(ctx, project); err != nil { // as outside a repository
+			if _, err := n.Workspaces.Branches(ctx, project); err != nil { // such as outside a repository
 				return schedule, err
 			}
 		}
@@ -202,23 +209,14 @@ func (s *server) scheduledSession(
 	ctx context.Context,
 	schedule model.Schedule,
 ) (project model.Project, req model.NewSession, err error) {
-	switch {
-	case strings.TrimSpace(schedule.Prompt) == "":
-		return project, req, fault.Invalid("a schedule needs a prompt; say what the agent is to do")
-	case len(schedule.Prompt) > maxPromptBytes:
-		return project, req, fault.Invalid(
-			"a schedule's prompt may have %d bytes, and this one has %d; put the details in a file",
-			maxPromptBytes, len(schedule.Prompt))
+	if err := checkStoredPrompt("schedule", schedule.Prompt); err != nil {
+		return project, req, err
 	}
 	if project, err = s.Store.Project(ctx, schedule.ProjectID); err != nil {
 		return project, req, err
 	}
-	req = model.NewSession{Options: schedule.Options, Birth: model.Blank, Prompt: schedule.Prompt}
-	if req, err = s.complete(ctx, req, project.Defaults); err != nil {
+	if req, err = s.completeUnattended(ctx, schedule.Options, schedule.Prompt, project.Defaults); err != nil {
 		return project, req, err
-	}
-	if req.Persona == model.NoPersona { // it has done its job, since a run starts blank
-		req.Persona = ""
 	}
 	return project, req, checkNewSession(req)
 }

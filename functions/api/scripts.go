@@ -37,12 +37,8 @@ func withScripts[T any](
 	s *server,
 	in ByID,
 	run func(live.Scripts, model.Project) (T, error),
-) (result T, err error) {
-	project, err := s.Store.Project(ctx, in.ID)
-	if err != nil {
-		return result, err
-	}
-	return onNode(ctx, s, project.Node, func(n *live.Node) (T, error) { return run(n.Scripts, project) })
+) (T, error) {
+	return onProjectNode(ctx, s, in.ID, func(n *live.Node, p model.Project) (T, error) { return run(n.Scripts, p) })
 }
 
 func (s *server) describeScripts(ctx context.Context, in *ByID) (*body[model.ProjectScripts], error) {

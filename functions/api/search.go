@@ -14,6 +14,9 @@ import (
 	"commander/shared/store"
 )
 
+// usualHits is how many hits a page has unless the caller asks for another number.
+const usualHits = 50
+
 func (s *server) searchRoutes() {
 	route(s, op{Route: "GET /api/transcripts/search", ID: "search", Need: auth.Transcripts,
 		Summary: "Search titles, prompts, replies and tool inputs, and then tool output, each newest first"}, s.search)
@@ -60,7 +63,7 @@ type searchResults struct {
 }
 
 func (s *server) search(ctx context.Context, in *searchInput) (*body[searchResults], error) {
-	size := in.size(50)
+	size := in.size(usualHits)
 	q := store.Search{Role: in.Role, Excluded: in.IncludeExcluded, Limit: size + 1}
 	var err error
 	if q.Query, err = search.Parse(in.Q); err != nil {
@@ -78,11 +81,10 @@ func (s *server) search(ctx context.Context, in *searchInput) (*body[searchResul
 	}
 	if in.SID != uuid.Nil {
 		q.After = at.Mark
-		return reply(
-			s.searchConversation(ctx, ShownConversation{ByConversation{in.SID, in.Copy}, in.Redaction}, q, size),
-		)
+		conversation := ShownConversation{ByConversation{in.SID, in.Copy}, in.Redaction}
+		return reply(s.searchConversation(ctx, conversation, q, size))
 	}
-	// Asked first, since indexing that ends during the search may have added to it.
+	// The backlog is read first, since the search may miss a file whose indexing ends while it runs.
 	backlog, err := s.Store.Backlog(ctx)
 	if err != nil {
 		return nil, err
@@ -97,7 +99,7 @@ func (s *server) search(ctx context.Context, in *searchInput) (*body[searchResul
 			return nil, err
 		}
 	}
-	hits, next, err := cut(page.hits, size, func(h searchHit) searchCursor { return h.cursor })
+	hits, next, err := cutPage(page.hits, size, func(h searchHit) searchCursor { return h.cursor })
 	if err == nil && next.NextCursor == nil && page.resume != nil {
 		next, err = pagedAt(page.resume)
 	}
@@ -108,12 +110,16 @@ func (s *server) search(ctx context.Context, in *searchInput) (*body[searchResul
 // maskLabels masks what a hit has beside its snippet, which was cut from masked text.
 func (h *searchHit) maskLabels(ctx context.Context, maskers *maskers) error {
 	m, err := maskers.For(ctx, h.SID, h.Copy)
-	h.Title, h.Cwd, h.Tool = m.Excerpt(h.Title), m.Text(h.Cwd), m.Text(h.Tool)
+	h.Title = m.Excerpt(h.Title)
+	h.Cwd = m.Text(h.Cwd)
+	h.Tool = m.Text(h.Tool)
 	return err
 }
 
 // isSameMessage is true of the hits in the several rows of a long message.
 func isSameMessage(a, b searchHit) bool {
-	return a.Copy == b.Copy && a.MessageID == b.MessageID && a.Ts.Equal(b.Ts) && !a.cursor.InOutput &&
-		!b.cursor.InOutput
+	if a.cursor.InOutput || b.cursor.InOutput {
+		return false
+	}
+	return a.Copy == b.Copy && a.MessageID == b.MessageID && a.Ts.Equal(b.Ts)
 }

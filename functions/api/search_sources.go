@@ -42,7 +42,8 @@ func (s *searcher) fill(ctx context.Context, at searchCursor, tools bool) error 
 		}
 		at = searchCursor{}
 	}
-	if s.room() > 0 && (onlyOutput || tools && s.query.Role == "") {
+	alsoOutput := tools && s.query.Role == ""
+	if s.room() > 0 && (onlyOutput || alsoOutput) {
 		return s.addOutputs(ctx, at.Mark)
 	}
 	return nil
@@ -53,15 +54,17 @@ func (s *searcher) room() int { return s.query.Limit - len(s.hits) }
 // addMessages goes on until the page is full, so that its length does not tell of matches that a mask hid.
 func (s *searcher) addMessages(ctx context.Context, after model.Mark) error {
 	q := s.query
-	for q.After = after; s.room() > 0; {
+	q.After = after
+	for s.room() > 0 {
 		found, err := s.server.Store.Search(ctx, q)
 		if err != nil {
 			return err
 		}
 		for _, h := range found {
-			if q.After = h.Mark; s.room() == 0 {
+			if s.room() == 0 {
 				break
 			}
+			q.After = h.Mark
 			if err := s.addMessage(ctx, h); err != nil {
 				return err
 			}
@@ -97,7 +100,8 @@ func (s *searcher) addOutputs(ctx context.Context, after model.Mark) error {
 	}
 	for _, found := range page.Hits {
 		hit := s.hitOf(found.Hit)
-		hit.ToolID, hit.Tool, hit.Line, hit.cursor.InOutput = found.ToolID, found.Tool, found.Line, true
+		hit.ToolID, hit.Tool, hit.Line = found.ToolID, found.Tool, found.Line
+		hit.cursor.InOutput = true
 		s.hits = append(s.hits, hit)
 	}
 	if page.Resume != nil && s.room() > 0 {

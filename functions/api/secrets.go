@@ -20,6 +20,9 @@ import (
 // a gateway gives up.
 const checkTime = 5 * time.Second
 
+// usualFindings is how many findings a page has unless the caller asks for another number.
+const usualFindings = 200
+
 func (s *server) secretRoutes() {
 	route(s, op{Route: "GET /api/transcripts/secrets", ID: "listSecrets", Need: auth.Transcripts,
 		Summary: "List where conversations hold secrets, newest first, without showing them"}, s.listSecrets)
@@ -39,7 +42,7 @@ type secretList struct {
 }
 
 func (s *server) listSecrets(ctx context.Context, in *secretsQuery) (*body[secretList], error) {
-	size := in.size(200)
+	size := in.size(usualFindings)
 	var after model.Mark
 	if err := in.position(&after); err != nil {
 		return nil, err
@@ -59,7 +62,7 @@ func (s *server) listSecrets(ctx context.Context, in *secretsQuery) (*body[secre
 	if err != nil {
 		return nil, err
 	}
-	out.Findings, out.Paged, err = cut(findings, size, model.Finding.Mark)
+	out.Findings, out.Paged, err = cutPage(findings, size, model.Finding.Mark)
 	return reply(out, err)
 }
 
@@ -73,7 +76,7 @@ func (s *server) secretsOf(ctx context.Context, in ByConversation, after model.M
 		}
 		archive.SortFindings(findings)
 		findings = slices.DeleteFunc(findings, func(f model.Finding) bool { return !after.Precedes(f.Mark()) })
-		out.Findings, out.Paged, err = cut(findings, size, model.Finding.Mark)
+		out.Findings, out.Paged, err = cutPage(findings, size, model.Finding.Mark)
 		return out, err
 	})
 }
@@ -93,7 +96,8 @@ func (s *server) checkForSecrets(ctx context.Context, where store.Where) (model.
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(scansAtOnce)
-	for began := time.Now(); len(unchecked) > 0 && time.Since(began) < checkTime && ctx.Err() == nil; {
+	deadline := time.Now().Add(checkTime)
+	for len(unchecked) > 0 && time.Now().Before(deadline) && ctx.Err() == nil {
 		check := unchecked[0]
 		unchecked = unchecked[1:]
 		group.Go(func() error {

@@ -54,7 +54,8 @@ func (s *server) clientConfig(ctx context.Context, _ *empty) (*body[clientConfig
 		return nil, err
 	}
 	cfg.Node, cfg.WSURL = node.Name, model.SocketURL(node.URL)
-	cfg.WSPort, err = strconv.Atoi(cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]))
+	defaultPorts := map[string]string{"http": "80", "https": "443"}
+	cfg.WSPort, err = strconv.Atoi(cmp.Or(u.Port(), defaultPorts[u.Scheme]))
 	return reply(cfg, err)
 }
 

@@ -25,7 +25,8 @@ type agentCall struct {
 	query  url.Values // replaces the request's
 }
 
-// agentRoute says which tools open a route to a session's token, and what then holds the request to its own share.
+// agentRoute says which tools open a route to a session's token. confine then refuses the request, or narrows it to
+// what that session may reach.
 type agentRoute struct {
 	tools   string
 	confine func(agentCall, context.Context) error
@@ -33,15 +34,15 @@ type agentRoute struct {
 
 // agentRoutes are all the routes that a session's token reaches, by their ids. It meets no [auth.Need].
 var agentRoutes = map[string]agentRoute{
-	"clientConfig":      {model.HistoryTools, agentCall.asItIs},
-	"readPeriod":        {model.HistoryTools, agentCall.asItIs},
+	"clientConfig":      {model.HistoryTools, agentCall.unconfined},
+	"readPeriod":        {model.HistoryTools, agentCall.unconfined},
 	"search":            {model.HistoryTools, agentCall.toOwnHistory},
 	"listConversations": {model.HistoryTools, agentCall.toOwnHistory},
 	"getConversation":   {model.HistoryTools, agentCall.toOwnHistory},
 	"readConversation":  {model.HistoryTools, agentCall.toOwnHistory},
 	"blameSessionFile":  {model.HistoryTools, agentCall.toItself},
 
-	"createSession": {model.SessionTools, agentCall.asItIs}, // see asChild
+	"createSession": {model.SessionTools, agentCall.unconfined}, // see asChild
 	"listSessions":  {model.SessionTools, agentCall.toChildren},
 	"getSession":    {model.SessionTools, agentCall.toItselfOrChild},
 	"readScreen":    {model.SessionTools, agentCall.toChild},
@@ -55,7 +56,8 @@ var agentRoutes = map[string]agentRoute{
 // admitTo is admit for a route, which may be open to a session's token. [server.confine] must follow.
 func (s *server) admitTo(r *http.Request, o op) (model.Token, error) {
 	token, err := s.admit(r, o.Need)
-	if _, isOpen := agentRoutes[o.ID]; isOpen && token.Scope == auth.Session {
+	_, isOpen := agentRoutes[o.ID]
+	if isOpen && token.Scope == auth.Session {
 		return token, nil
 	}
 	return token, err
@@ -87,8 +89,8 @@ func (s *server) confine(c *call, o op) error {
 	return nil
 }
 
-// isAgents reports whether a request has a session's token.
-func isAgents(ctx context.Context) bool {
+// hasSessionToken reports whether a request has a session's token.
+func hasSessionToken(ctx context.Context) bool {
 	c := callOf(ctx)
 	return c != nil && c.agent != nil
 }
@@ -108,21 +110,28 @@ func maskedSession(s model.Session) model.Session {
 	return s
 }
 
-func (agentCall) asItIs(context.Context) error { return nil }
+// unconfined is for a route that has nothing to hide from an agent, or that confines the request itself.
+func (agentCall) unconfined(context.Context) error { return nil }
 
 // readerOf returns the request's [store.Where.Reader], which is "" unless an agent asks about its own repository.
 func readerOf(ctx context.Context) string {
-	if c := callOf(ctx); isAgents(ctx) && c.agent.HistoryScope != model.AllHistory {
-		return c.agent.Node
+	if !hasSessionToken(ctx) {
+		return ""
 	}
-	return ""
+	agent := callOf(ctx).agent
+	if agent.HistoryScope == model.AllHistory {
+		return ""
+	}
+	return agent.Node
 }
 
 const widerHistory = "the user can start a session whose history scope is all"
 
+// toOwnHistory keeps a request to the history that the caller's scope allows, without the excluded populations.
 func (a agentCall) toOwnHistory(ctx context.Context) error {
 	a.query.Del("includeExcluded")
-	own, isNarrow := a.caller.ProjectID.String(), a.caller.HistoryScope != model.AllHistory
+	own := a.caller.ProjectID.String()
+	isNarrow := a.caller.HistoryScope != model.AllHistory
 	if isNarrow {
 		asked := strings.TrimSuffix(strings.TrimSpace(a.query.Get("project")), "/")
 		if !slices.Contains([]string{"", own, a.caller.Dir}, asked) {
@@ -166,8 +175,14 @@ func (a agentCall) checkReadable(ctx context.Context, named string, isNarrow boo
 	return err
 }
 
+// namedSession returns the id in the request's path. A malformed one gives [uuid.Nil], which is no session's.
+func (a agentCall) namedSession() uuid.UUID {
+	id, _ := uuid.Parse(a.call.request.PathValue("id"))
+	return id
+}
+
 func (a agentCall) toItself(context.Context) error {
-	if id, _ := uuid.Parse(a.call.request.PathValue("id")); id != a.caller.ID { // nor is a malformed one
+	if a.namedSession() != a.caller.ID {
 		return fault.Forbidden("a session's token blames only the files in that session's own folder")
 	}
 	return nil
@@ -205,14 +220,15 @@ func (a agentCall) toChildsReply(ctx context.Context) error {
 
 // child returns the session that the path names, if the caller started it.
 func (a agentCall) child(ctx context.Context) (model.Session, error) {
-	id, _ := uuid.Parse(a.call.request.PathValue("id")) // a malformed one is no session's
-	session, err := a.Store.Session(ctx, id)
-	if fault.IsNotFound(err) || err == nil && !session.IsChildOf(a.caller.ID) {
+	session, err := a.Store.Session(ctx, a.namedSession())
+	isAnothers := err == nil && !session.IsChildOf(a.caller.ID)
+	if isAnothers || fault.IsNotFound(err) {
 		err = fault.Forbidden("this session's token reaches only the sessions that it started, and that is not one")
 	}
 	return session, err
 }
 
+// toPrompt lets an agent send its child a whole prompt, but no keys.
 func (a agentCall) toPrompt(ctx context.Context) error {
 	if err := a.toChild(ctx); err != nil {
 		return err

@@ -34,9 +34,9 @@ func (s *server) sessionRoutes() {
 		Summary: "Mark a session active, and read unless its turn was interrupted"}, s.markViewed)
 }
 
-// addressed gives a session the socket URL that works for the caller, and masks it for an agent.
-func (s *server) addressed(ctx context.Context, session model.Session) model.Session {
-	if isAgents(ctx) {
+// forCaller gives a session the socket URL that works for the caller, and masks it for an agent.
+func (s *server) forCaller(ctx context.Context, session model.Session) model.Session {
+	if hasSessionToken(ctx) {
 		session = maskedSession(session)
 	}
 	if s.Node == nil {
@@ -48,7 +48,7 @@ func (s *server) addressed(ctx context.Context, session model.Session) model.Ses
 // session returns a session as the caller is to see it.
 func (s *server) session(ctx context.Context, id uuid.UUID) (model.Session, error) {
 	session, err := s.Store.Session(ctx, id)
-	return s.addressed(ctx, session), err
+	return s.forCaller(ctx, session), err
 }
 
 type sessionList struct {
@@ -63,17 +63,17 @@ func (s *server) listSessions(ctx context.Context, in *struct {
 	Scripts bool      `query:"scripts" doc:"Also list the shells that run a project's scripts"`
 	Paging
 }) (*body[sessionList], error) {
-	sessions, next, err := listPage(in.Paging,
-		func(p store.Page) ([]model.Session, error) {
-			filter := store.SessionFilter{Project: in.Project, States: in.State, NoScripts: !in.Scripts, Page: p}
-			filter.Parent = in.Parent
-			sessions, err := s.Store.Sessions(ctx, filter)
-			for i := range sessions {
-				sessions[i] = s.addressed(ctx, sessions[i])
-			}
-			return sessions, err
-		},
-		func(s model.Session) store.Position { return store.Position{Time: s.CreatedAt, ID: s.ID} })
+	filter := store.SessionFilter{Project: in.Project, Parent: in.Parent, States: in.State, NoScripts: !in.Scripts}
+	fetch := func(page store.Page) ([]model.Session, error) {
+		filter.Page = page
+		sessions, err := s.Store.Sessions(ctx, filter)
+		for i := range sessions {
+			sessions[i] = s.forCaller(ctx, sessions[i])
+		}
+		return sessions, err
+	}
+	position := func(row model.Session) store.Position { return store.Position{Time: row.CreatedAt, ID: row.ID} }
+	sessions, next, err := listPage(in.Paging, fetch, position)
 	return reply(sessionList{sessions, next}, err)
 }
 
@@ -109,13 +109,17 @@ func (s *server) editSession(ctx context.Context, in *struct {
 	ByID
 	Body sessionEdit
 }) (*body[model.Session], error) {
-	edit := store.SessionEdit{Name: in.Body.Name, Archived: in.Body.Archived, Relink: in.Body.Link.given}
-	edit.Dismiss = in.Body.Dismiss
+	edit := store.SessionEdit{
+		Name:     in.Body.Name,
+		Archived: in.Body.Archived,
+		Dismiss:  in.Body.Dismiss,
+		Relink:   in.Body.Link.given,
+	}
 	if err := requireName(edit.Name); err != nil {
 		return nil, err
 	}
 	if text := in.Body.Link.text; text != nil {
-		// Parse alone takes any two characters for braces.
+		// Parse takes any two characters around a UUID for braces, which Validate does not.
 		typed := strings.TrimSpace(*text)
 		id, err := uuid.Parse(typed)
 		if err != nil || uuid.Validate(typed) != nil || id == uuid.Nil {
@@ -128,7 +132,7 @@ func (s *server) editSession(ctx context.Context, in *struct {
 			return nil, err
 		}
 	}
-	return s.edit(ctx, in.ID, edit)
+	return s.applySessionEdit(ctx, in.ID, edit)
 }
 
 func (s *server) trashSession(ctx context.Context, in *struct {
@@ -136,11 +140,16 @@ func (s *server) trashSession(ctx context.Context, in *struct {
 	Purge bool `query:"purge" doc:"Delete it for good now, with its saved screen and uploads. Its conversation stays."`
 }) (*empty, error) {
 	session, err := s.Store.EditSession(ctx, in.ID, store.SessionEdit{Trashed: new(true)})
-	if n := s.inProcess(session.Node); err == nil && n != nil { // another node hears of it, now or when it is back
-		err = n.Sessions.Settle(ctx, in.ID)
-	}
-	if err != nil || !in.Purge {
+	if err != nil {
 		return nil, err
+	}
+	if n := s.inProcess(session.Node); n != nil { // another node hears of it, now or when it is back
+		if err := n.Sessions.Settle(ctx, in.ID); err != nil {
+			return nil, err
+		}
+	}
+	if !in.Purge {
+		return nil, nil
 	}
 	if err := s.Store.PurgeSession(ctx, in.ID); err != nil {
 		return nil, err
@@ -152,14 +161,18 @@ func (s *server) trashSession(ctx context.Context, in *struct {
 }
 
 func (s *server) restoreSession(ctx context.Context, in *ByID) (*body[model.Session], error) {
-	return s.edit(ctx, in.ID, store.SessionEdit{Trashed: new(false)})
+	return s.applySessionEdit(ctx, in.ID, store.SessionEdit{Trashed: new(false)})
 }
 
 func (s *server) markViewed(ctx context.Context, in *ByID) (*body[model.Session], error) {
-	return s.edit(ctx, in.ID, store.SessionEdit{Viewed: true})
+	return s.applySessionEdit(ctx, in.ID, store.SessionEdit{Viewed: true})
 }
 
-func (s *server) edit(ctx context.Context, id uuid.UUID, edit store.SessionEdit) (*body[model.Session], error) {
+func (s *server) applySessionEdit(
+	ctx context.Context,
+	id uuid.UUID,
+	edit store.SessionEdit,
+) (*body[model.Session], error) {
 	session, err := s.Store.EditSession(ctx, id, edit)
-	return reply(s.addressed(ctx, session), err)
+	return reply(s.forCaller(ctx, session), err)
 }

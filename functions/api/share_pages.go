@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"io"
+	"maps"
 	"net/http"
 	"strconv"
 
@@ -44,9 +45,7 @@ type ByPage struct {
 func respondHTML(status int, html string, header http.Header) *huma.StreamResponse {
 	return respond(func(w http.ResponseWriter, _ *http.Request) {
 		h := w.Header()
-		for name, values := range header {
-			h[name] = values
-		}
+		maps.Copy(h, header)
 		h.Set("Content-Type", "text/html; charset=utf-8")
 		h.Set("Content-Security-Policy", sharedPolicy)
 		h.Set("Referrer-Policy", "no-referrer")
@@ -129,7 +128,8 @@ func (s *server) saveSnapshot(ctx context.Context, in *struct {
 		if err != nil {
 			return nil, err
 		}
-		if file = append(file, part...); in.Part != 0 || number == page.Pages {
+		file = append(file, part...)
+		if in.Part != 0 || number == page.Pages {
 			break
 		}
 	}

@@ -49,7 +49,7 @@ func (s *server) previewShare(ctx context.Context, in *struct {
 	Body *SnapshotRequest
 }) (*body[model.Snapshot], error) {
 	return reply(onConversation(ctx, s, in.ByConversation, func(c archive.Conversation) (model.Snapshot, error) {
-		return s.takeSnapshot(ctx, c, *cmp.Or(in.Body, &SnapshotRequest{}))
+		return s.takeSnapshot(ctx, c, orZero(in.Body))
 	}))
 }
 
@@ -75,12 +75,15 @@ func (s *server) shareConversation(ctx context.Context, in *struct {
 	ByConversation
 	Body *shareRequest
 }) (*body[model.Share], error) {
-	req := cmp.Or(in.Body, &shareRequest{})
-	expiresAt := *cmp.Or(req.ExpiresAt, new(time.Now().Add(shareLife)))
+	req := orZero(in.Body)
+	expiresAt := time.Now().Add(shareLife)
+	if req.ExpiresAt != nil {
+		expiresAt = *req.ExpiresAt
+	}
 	switch {
 	case !expiresAt.After(time.Now()):
 		return nil, fault.Invalid("the link would have expired already; choose a time in the future")
-	case expiresAt.UTC().Year() > 9999:
+	case !fitsInJSON(expiresAt):
 		return nil, fault.Invalid("the link's expiry is too far off; choose an earlier time")
 	case req.Snapshot != nil && req.Detail != "":
 		return nil, fault.Invalid("a snapshot is shared just as it was previewed; take another to change its detail")

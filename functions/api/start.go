@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/google/uuid"
 	"golang.org/x/sync/singleflight"
 
 	"commander/shared/auth"
+	"commander/shared/fault"
 	"commander/shared/live"
 	"commander/shared/model"
 )
@@ -30,20 +32,20 @@ func (s *server) createSession(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	if key != nil { // here too, so that a repeat is answered while the node is down
+	if key != nil { // the node checks again, but this way a repeat is answered while the node is down
 		first, err := s.Store.StartedWith(ctx, *key)
 		if err != nil {
 			return nil, err
 		}
 		if first != nil {
-			return reply(s.addressed(ctx, *first), nil)
+			return reply(s.forCaller(ctx, *first), nil)
 		}
 	}
 	project, err := s.Store.Project(ctx, in.Body.ProjectID)
 	if err != nil {
 		return nil, err
 	}
-	req, err := s.completeFor(ctx, in.Body, project)
+	req, err := s.completeForCaller(ctx, in.Body, project)
 	if err != nil {
 		return nil, err
 	}
@@ -52,8 +54,8 @@ func (s *server) createSession(ctx context.Context, in *struct {
 		return nil, err
 	}
 	return reply(onNode(ctx, s, project.Node, func(n *live.Node) (model.Session, error) {
-		session, err := s.createOnce(ctx, n, project, req)
-		return s.addressed(ctx, session), err
+		session, err := s.startSessionOnce(ctx, n, project, req)
+		return s.forCaller(ctx, session), err
 	}))
 }
 
@@ -69,15 +71,15 @@ func startKey(ctx context.Context, key string, req any) (*model.StartKey, error)
 	}, err
 }
 
-// createOnce is create, except that all the requests with one key share one session.
-func (s *server) createOnce(
+// startSessionOnce is startSession, except that all the requests with one key share one session.
+func (s *server) startSessionOnce(
 	ctx context.Context,
 	n *live.Node,
 	project model.Project,
 	req model.NewSession,
 ) (model.Session, error) {
 	if req.Key == nil {
-		return create(ctx, n, project, req)
+		return startSession(ctx, n, project, req)
 	}
 	shared, err, _ := keyedStarts.Do(req.Key.Key+req.Key.Digest, func() (any, error) {
 		// The caller that hangs up is the one that will repeat its request.
@@ -90,7 +92,7 @@ func (s *server) createOnce(
 		if first != nil {
 			return *first, nil
 		}
-		return create(ctx, n, project, req)
+		return startSession(ctx, n, project, req)
 	})
 	session, _ := shared.(model.Session) // nil comes with an error
 	return session, err
@@ -111,10 +113,53 @@ func (s *server) moveSession(ctx context.Context, in *struct {
 	ByID
 	Body surfaceRequest
 }) (*body[model.Session], error) {
-	return reply(onSessionNode(ctx, s, in.ID, func(n *live.Node) (model.Session, error) {
-		if err := n.Starts.Move(ctx, in.ID, in.Body.Surface); err != nil {
+	return s.changeSession(ctx, in.ID, func(n *live.Node) error { return n.Starts.Move(ctx, in.ID, in.Body.Surface) })
+}
+
+// startSession starts a session in a project, or in a new worktree of it.
+func startSession(ctx context.Context, n *live.Node, p model.Project, req model.NewSession) (model.Session, error) {
+	if req.Worktree == "" {
+		return n.Sessions.Create(ctx, p, req)
+	}
+	switch {
+	case req.Birth == model.Auto: // whatever an earlier worktree at that path left behind is not this one's
+		req.Birth = model.Blank
+	case req.Birth == model.Fork && req.From == nil:
+		current, err := currentConversation(ctx, n, p, req)
+		if err != nil {
 			return model.Session{}, err
 		}
-		return s.session(ctx, in.ID)
-	}))
+		req.From = current
+	}
+	var made model.Project
+	var session model.Session
+	err := n.Workspaces.Branch(ctx, p, req.Worktree, func(worktree model.Project) (err error) {
+		if err := n.Tasks.CopyIncluded(ctx, worktree); err != nil {
+			return err
+		}
+		made = worktree
+		session, err = n.Sessions.Create(ctx, worktree, req)
+		return err
+	})
+	if err != nil {
+		return session, err
+	}
+	// This comes last, since a worktree with a running script could not be taken back.
+	n.Tasks.StartSetup(ctx, made)
+	return session, nil
+}
+
+// currentConversation returns the conversation that an automatic start of req in the project would go on from.
+func currentConversation(ctx context.Context, n *live.Node, p model.Project, req model.NewSession) (*uuid.UUID, error) {
+	auto := model.NewSession{Options: req.Options, Defaulted: req.Defaulted, Birth: model.Auto}
+	auto.Persona, auto.Defaulted.Persona = "", "" // it is the current one, whichever persona it has
+	birth, err := n.Sessions.Birth(ctx, p, auto)
+	if err != nil {
+		return nil, err
+	}
+	if birth.From == nil {
+		const message = "the project has no current %s conversation to fork; name one with from, or start blank"
+		return nil, fault.Conflict(message, req.Agent)
+	}
+	return birth.From, nil
 }

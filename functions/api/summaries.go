@@ -29,7 +29,7 @@ func (s *server) listSessionSummaries(ctx context.Context, in *struct {
 	if err := in.position(&after); err != nil {
 		return nil, err
 	}
-	size := in.size(1000)
+	size := in.size(maxPageSize)
 	entries, err := s.Store.LinkedConversations(ctx, in.State, after, size+1)
 	if err != nil {
 		return nil, err
@@ -43,17 +43,15 @@ func (s *server) listSessionSummaries(ctx context.Context, in *struct {
 		return nil, err
 	}
 
-	ledgers := map[uuid.UUID]ledger{}
+	byConversation := ledgers[uuid.UUID]{}
 	for _, u := range spent {
-		if ledgers[u.Conversation] == nil {
-			ledgers[u.Conversation] = ledger{}
-		}
-		ledgers[u.Conversation].add(u)
+		byConversation.add(u.Conversation, u)
 	}
 	summaries := make([]sessionSummary, len(entries))
 	for i, c := range entries {
-		summaries[i] = sessionSummary{c.ID, c.Title, c.ContextTokens, ledgers[c.ID].tally(prices).CostUSD}
+		cost := byConversation[c.ID].tally(prices).CostUSD
+		summaries[i] = sessionSummary{SID: c.ID, Title: c.Title, ContextTokens: c.ContextTokens, CostUSD: cost}
 	}
-	page, next, err := cut(summaries, size, func(last sessionSummary) uuid.UUID { return last.SID })
+	page, next, err := cutPage(summaries, size, func(last sessionSummary) uuid.UUID { return last.SID })
 	return reply(sessionSummaryList{page, next}, err)
 }

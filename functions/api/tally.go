@@ -39,6 +39,16 @@ func (l ledger) add(u store.Spending) {
 	l[model][u.Tier] = addSpending(l[model][u.Tier], u)
 }
 
+// ledgers has a ledger for each of several things, such as conversations.
+type ledgers[K comparable] map[K]ledger
+
+func (all ledgers[K]) add(key K, u store.Spending) {
+	if all[key] == nil {
+		all[key] = ledger{}
+	}
+	all[key].add(u)
+}
+
 func addSpending(a, b store.Spending) store.Spending {
 	return store.Spending{Replies: a.Replies + b.Replies, Tokens: a.Add(b.Tokens)}
 }
@@ -70,10 +80,12 @@ func (l ledger) tally(prices *price.Table) Tally {
 			if part == nil {
 				t.UnpricedModels = append(t.UnpricedModels, unpricedName(prices, model, tier))
 			}
-			spent, cost = addSpending(spent, u), addDollars(cost, part)
+			spent = addSpending(spent, u)
+			cost = addDollars(cost, part)
 		}
 		t.ByModel[model] = costOf(spent, cost)
-		all, dollars = addSpending(all, spent), addDollars(dollars, cost)
+		all = addSpending(all, spent)
+		dollars = addDollars(dollars, cost)
 	}
 	slices.Sort(t.UnpricedModels)
 	t.UnpricedModels = slices.Compact(t.UnpricedModels)
@@ -93,5 +105,12 @@ func costOf(u store.Spending, dollars *float64) Cost {
 	if dollars != nil {
 		dollars = new(math.Round(*dollars*1e10) / 1e10) // finer than any token's price; it removes binary noise
 	}
-	return Cost{u.Input, u.Output, u.CacheRead, u.CacheWrite5m + u.CacheWrite1h, u.Replies, dollars}
+	return Cost{
+		InputTokens:         u.Input,
+		OutputTokens:        u.Output,
+		CacheReadTokens:     u.CacheRead,
+		CacheCreationTokens: u.CacheWrite5m + u.CacheWrite1h,
+		Replies:             u.Replies,
+		CostUSD:             dollars,
+	}
 }

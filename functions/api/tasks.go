@@ -49,7 +49,7 @@ func (s *server) createTask(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	if key != nil { // here too, so that a repeat is answered while the node is down
+	if key != nil { // the node checks again, but this way a repeat is answered while the node is down
 		first, err := s.Store.TaskStartedWith(ctx, *key)
 		if err != nil {
 			return nil, err
@@ -69,7 +69,7 @@ func (s *server) createTask(ctx context.Context, in *struct {
 	return reply(onNode(ctx, s, project.Node, func(n *live.Node) (model.Task, error) {
 		for _, a := range req.Attempts {
 			there := s.inProcess(cmp.Or(a.Node, n.Name))
-			if there == nil { // the start says why
+			if there == nil { // Start refuses such an attempt, and says why
 				continue
 			}
 			if err := s.checkOnNode(ctx, there, a.Options); err != nil {
@@ -87,12 +87,8 @@ func (s *server) completeAttempts(
 	req model.NewTask,
 	defaults model.Defaults,
 ) ([]model.NewAttempt, error) {
-	if strings.TrimSpace(req.Prompt) == "" {
-		return nil, fault.Invalid("a task needs a prompt; say what the agent is to do")
-	}
-	if len(req.Prompt) > maxPromptBytes {
-		return nil, fault.Invalid("a task's prompt may have %d bytes, and this one has %d; put the details in a file",
-			maxPromptBytes, len(req.Prompt))
+	if err := checkStoredPrompt("task", req.Prompt); err != nil {
+		return nil, err
 	}
 	asked := req.Attempts
 	if len(asked) == 0 {
@@ -100,16 +96,9 @@ func (s *server) completeAttempts(
 	}
 	attempts := make([]model.NewAttempt, len(asked))
 	for i, a := range asked {
-		session, err := s.complete(
-			ctx,
-			model.NewSession{Options: a.Options, Birth: model.Blank, Prompt: req.Prompt},
-			defaults,
-		)
+		session, err := s.completeUnattended(ctx, a.Options, req.Prompt, defaults)
 		if err != nil {
 			return nil, err
-		}
-		if session.Persona == model.NoPersona { // it has done its job, since an attempt starts blank
-			session.Persona = ""
 		}
 		if session.Agent == "shell" {
 			return nil, fault.Invalid("a shell cannot attempt a task; choose an agent")
@@ -126,9 +115,17 @@ func (s *server) completeAttempts(
 func asCreated(task model.Task) model.Task {
 	for i, a := range task.Attempts {
 		task.Attempts[i] = model.Attempt{
-			SessionID: a.SessionID, ProjectID: a.ProjectID, TaskID: a.TaskID, Branch: a.Branch, Options: a.Options,
-			Node: a.Node, State: model.Preparing, Step: model.StepCheckout, CostUSD: new(0.0),
-			Warnings: []string{}, Conversations: []uuid.UUID{},
+			SessionID:     a.SessionID,
+			ProjectID:     a.ProjectID,
+			TaskID:        a.TaskID,
+			Node:          a.Node,
+			Branch:        a.Branch,
+			Options:       a.Options,
+			State:         model.Preparing,
+			Step:          model.StepCheckout,
+			Warnings:      []string{},
+			CostUSD:       new(0.0),
+			Conversations: []uuid.UUID{},
 		}
 	}
 	return task
@@ -148,11 +145,13 @@ func (s *server) listTasks(ctx context.Context, in *struct {
 	fetch := func(page store.Page) ([]model.Task, error) {
 		filter := store.TaskFilter{Project: in.Project, Open: in.Open, Page: page}
 		tasks, err := s.Store.Tasks(ctx, filter)
-		if err == nil && !in.Quick && s.measureNewest(ctx, tasks) {
-			tasks, err = s.Store.Tasks(ctx, filter)
-		}
 		if err != nil {
 			return nil, err
+		}
+		if !in.Quick && s.measureNewest(ctx, tasks) {
+			if tasks, err = s.Store.Tasks(ctx, filter); err != nil { // they have new sizes now
+				return nil, err
+			}
 		}
 		return tasks, s.completeTasks(ctx, tasks...)
 	}
@@ -161,7 +160,7 @@ func (s *server) listTasks(ctx context.Context, in *struct {
 	return reply(taskList{tasks, next}, err)
 }
 
-// measureNewest reports whether there was any attempt to measure.
+// measureNewest measures the newest ready attempts whose nodes are in this process. It reports whether there were any.
 func (s *server) measureNewest(ctx context.Context, tasks []model.Task) bool {
 	var newest []model.Attempt
 	for _, task := range tasks {
@@ -307,12 +306,8 @@ type branchList struct {
 }
 
 func (s *server) listBranches(ctx context.Context, in *ByID) (*body[branchList], error) {
-	project, err := s.Store.Project(ctx, in.ID)
-	if err != nil {
-		return nil, err
-	}
-	return reply(onNode(ctx, s, project.Node, func(n *live.Node) (branchList, error) {
-		branches, err := n.Workspaces.Branches(ctx, project)
+	return reply(onProjectNode(ctx, s, in.ID, func(n *live.Node, p model.Project) (branchList, error) {
+		branches, err := n.Workspaces.Branches(ctx, p)
 		return branchList{branches}, err
 	}))
 }

@@ -20,13 +20,10 @@ func (s *server) tokenRoutes() {
 		Summary: "Make a token that does not exceed the caller's"}, s.createToken)
 	route(s, op{Route: "DELETE /api/tokens/{id}", ID: "revokeToken", Need: auth.Admin,
 		Summary: "Revoke a token and those made through its sign-in links, and close their sockets"}, s.revokeToken)
-	route(
-		s,
-		op{Route: "POST /api/sign-in-links", ID: "createSignInLink", Need: auth.AnyToken, Status: http.StatusCreated,
-			Summary: "Make a link that signs one browser in with the caller's rights"},
-		s.createSignInLink,
-	)
-	route(s, op{Route: "POST /api/sign-in", ID: "signIn", Need: auth.Public, MaxBody: 4 << 10,
+	route(s, op{Route: "POST /api/sign-in-links", ID: "createSignInLink", Need: auth.AnyToken,
+		Status:  http.StatusCreated,
+		Summary: "Make a link that signs one browser in with the caller's rights"}, s.createSignInLink)
+	route(s, op{Route: "POST /api/sign-in", ID: "signIn", Need: auth.Public, MaxBody: publicMaxBody,
 		Summary: "Spend a sign-in code on a token"}, s.signIn)
 	route(s, op{Route: "POST /api/sign-out", ID: "signOut", Need: auth.AnyToken,
 		Summary: "Revoke the caller's own token, and those made through its sign-in links"}, s.signOut)
@@ -56,18 +53,28 @@ func (s *server) createToken(ctx context.Context, in *body[tokenRequest]) (*body
 	if err := requireName(&req.Name); err != nil {
 		return nil, err
 	}
-	if req.ExpiresAt != nil && req.ExpiresAt.Before(time.Now()) {
-		return nil, fault.Invalid("the expiry is in the past")
+	if err := checkExpiry(req.ExpiresAt); err != nil {
+		return nil, err
 	}
-	grant, err := callOf(
-		ctx,
-	).token.Delegate(
-		auth.Grant{Scope: req.Scope, Features: req.Features, ExpiresAt: req.ExpiresAt},
-	)
+	wanted := auth.Grant{Scope: req.Scope, Features: req.Features, ExpiresAt: req.ExpiresAt}
+	grant, err := callOf(ctx).token.Delegate(wanted)
 	if err != nil {
 		return nil, err
 	}
 	return reply(s.Store.CreateToken(ctx, req.Name, grant))
+}
+
+// checkExpiry refuses a token that would never work, or with which no list of the tokens could be written.
+func checkExpiry(expiresAt *time.Time) error {
+	switch {
+	case expiresAt == nil:
+		return nil
+	case expiresAt.Before(time.Now()):
+		return fault.Invalid("the expiry is in the past")
+	case !fitsInJSON(*expiresAt):
+		return fault.Invalid("the expiry is too far off; choose an earlier time, or none")
+	}
+	return nil
 }
 
 func (s *server) revokeToken(ctx context.Context, in *ByID) (*empty, error) {
@@ -109,11 +116,8 @@ type signInRequest struct {
 func (s *server) signIn(ctx context.Context, in *body[signInRequest]) (*body[model.NewToken], error) {
 	from := callOf(ctx).request.RemoteAddr
 	if s.signIns.blocked(from) {
-		return nil, fault.New(
-			http.StatusTooManyRequests,
-			"too many sign-ins from your address have failed; try again in %s",
-			failureEvery,
-		)
+		const message = "too many sign-ins from your address have failed; try again in %s"
+		return nil, fault.New(http.StatusTooManyRequests, message, failureEvery)
 	}
 	token, err := s.Store.SignIn(ctx, in.Body.Code, cmp.Or(strings.TrimSpace(in.Body.Name), "Sign-in link"))
 	if err != nil && fault.From(err).Status == http.StatusUnauthorized {
@@ -127,7 +131,8 @@ func requireName(name *string) error {
 	if name == nil {
 		return nil
 	}
-	if *name = strings.TrimSpace(*name); *name == "" {
+	*name = strings.TrimSpace(*name)
+	if *name == "" {
 		return fault.Invalid("the name is empty")
 	}
 	return nil

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"unicode/utf8"
@@ -38,29 +39,24 @@ func (s *server) readToolOutput(ctx context.Context, in *toolOutputQuery) (*body
 		}
 		query = &parsed
 	}
-	length := in.Length
-	if length == 0 {
-		length = usualOutputPart
-	}
+	length := cmp.Or(in.Length, usualOutputPart)
 	messageID, toolID := strings.TrimSpace(in.MessageID), strings.TrimSpace(in.ToolID)
-	return reply(
-		onShownConversation(ctx, s, in.ShownConversation, func(c archive.Conversation) (model.OutputPart, error) {
-			thread, place, _, err := seek(ctx, c.Threads(), true, messageID, 0)
-			if err != nil {
-				return model.OutputPart{}, err
-			}
-			var part model.OutputPart
-			err = c.ReadOutput(ctx, thread, place, toolID, func(text string) {
-				start, matched := in.Offset, false
-				if query != nil {
-					start, matched = startOfMatch(text, *query, length, start)
-				}
-				part = partOf(text, start, length)
-				part.Matched = matched
-			})
+	read := func(c archive.Conversation) (part model.OutputPart, err error) {
+		thread, place, _, err := seek(ctx, c.Threads(), true, messageID, 0)
+		if err != nil {
 			return part, err
-		}),
-	)
+		}
+		err = c.ReadOutput(ctx, thread, place, toolID, func(text string) {
+			start, matched := in.Offset, false
+			if query != nil {
+				start, matched = startOfMatch(text, *query, length, start)
+			}
+			part = partOf(text, start, length)
+			part.Matched = matched
+		})
+		return part, err
+	}
+	return reply(onShownConversation(ctx, s, in.ShownConversation, read))
 }
 
 // startOfMatch returns where to start for the match to be in the first half of a part: at a line's start, if one is
@@ -69,11 +65,13 @@ func startOfMatch(text string, query search.Query, length, otherwise int) (start
 	match, matched := query.Locate(text)
 	if !matched { // a search of one conversation also matches inside words
 		var end int
-		if match, end = query.Anchor(text); end == 0 {
+		match, end = query.Anchor(text)
+		if end == 0 {
 			return otherwise, false
 		}
 	}
-	if start = match - length/4; start <= 0 {
+	start = match - length/4
+	if start <= 0 {
 		return 0, true
 	}
 	return start + strings.IndexByte(text[start:match], '\n') + 1, true

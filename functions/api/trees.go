@@ -55,7 +55,7 @@ func (s *server) readTree(ctx context.Context, in *ByID) (*body[model.Tree], err
 		}
 	}
 	for i, m := range members {
-		members[i].Session = s.addressed(ctx, m.Session)
+		members[i].Session = s.forCaller(ctx, m.Session)
 		members[i].CostUSD = own[m.Session.ID].tally(prices).CostUSD
 	}
 	total := all.tally(prices)
@@ -72,14 +72,12 @@ func (s *server) stopTree(ctx context.Context, in *ByID) (*body[stoppedSessions]
 		out := stoppedSessions{Stopped: []uuid.UUID{}}
 		// An agent may start a child until it has been stopped itself, so this goes on until none is left.
 		for {
-			running, err := s.liveDescent(ctx, in.ID)
+			running, err := s.liveDescendants(ctx, in.ID)
 			if err != nil || len(running) == 0 {
 				return out, err
 			}
-			running = slices.DeleteFunc(
-				running,
-				func(r model.Session) bool { return slices.Contains(out.Stopped, r.ID) },
-			)
+			wasStopped := func(session model.Session) bool { return slices.Contains(out.Stopped, session.ID) }
+			running = slices.DeleteFunc(running, wasStopped)
 			if len(running) == 0 {
 				return out, fault.Conflict("some of the tree's sessions are still live, as they are if their " +
 					"project has moved to another node; stop those one by one")
@@ -94,8 +92,8 @@ func (s *server) stopTree(ctx context.Context, in *ByID) (*body[stoppedSessions]
 	}))
 }
 
-// liveDescent returns those of a session and its descendants that have a process, or plan to carry on.
-func (s *server) liveDescent(ctx context.Context, top uuid.UUID) (running []model.Session, err error) {
+// liveDescendants returns those of a session and its descendants that have a process, or plan to carry on.
+func (s *server) liveDescendants(ctx context.Context, top uuid.UUID) (running []model.Session, err error) {
 	members, err := s.Store.Tree(ctx, top)
 	sessions := make([]model.Session, len(members))
 	for i, m := range members {

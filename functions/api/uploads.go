@@ -20,22 +20,20 @@ import (
 const (
 	// maxUpload, in base64 and with a form around it, still fits in the 6 MB of a Lambda event.
 	maxUpload = 4 << 20
-	formRoom  = 64 << 10
+	// formRoom is for the form around a file.
+	formRoom = 64 << 10
 )
 
 func (s *server) uploadRoutes() {
-	route(
-		s,
-		op{
-			Route:   "POST /api/sessions/{id}/uploads",
-			ID:      "uploadFile",
-			Need:    auth.Control,
-			Status:  http.StatusCreated,
-			MaxBody: maxUpload + formRoom,
-			Summary: "Store a file of at most 4 MiB on the session's node: its raw bytes, or a multipart form with one file",
-		},
-		s.uploadFile,
-	)
+	route(s, op{
+		Route:   "POST /api/sessions/{id}/uploads",
+		ID:      "uploadFile",
+		Need:    auth.Control,
+		Status:  http.StatusCreated,
+		MaxBody: maxUpload + formRoom,
+		Summary: "Store a file of at most 4 MiB on the session's node: " +
+			"its raw bytes, or a multipart form with one file",
+	}, s.uploadFile)
 	route(s, op{Route: "GET /api/sessions/{id}/image", ID: "getImage", Need: auth.Watch,
 		Summary: "Read an image that was uploaded to a session"}, s.getImage)
 }
@@ -63,21 +61,20 @@ func (s *server) uploadFile(ctx context.Context, in *struct {
 	name, data := "", in.RawBody
 	kind, params, _ := mime.ParseMediaType(callOf(ctx).request.Header.Get("Content-Type"))
 	if kind == "multipart/form-data" {
+		form := multipart.NewReader(bytes.NewReader(data), params["boundary"])
 		var err error
-		if name, data, err = formFile(multipart.NewReader(bytes.NewReader(data), params["boundary"])); err != nil {
+		if name, data, err = formFile(form); err != nil {
 			return nil, err
 		}
 	}
 	if len(data) > maxUpload {
-		return nil, fault.New(
-			http.StatusRequestEntityTooLarge,
-			"the file is larger than the limit of %d bytes",
-			maxUpload,
-		)
+		const message = "the file is larger than the limit of %d bytes"
+		return nil, fault.New(http.StatusRequestEntityTooLarge, message, maxUpload)
 	}
-	// A CLI knows a pasted image by its extension.
 	name = cmp.Or(in.Name, name, "upload")
-	if format, image := strings.CutPrefix(http.DetectContentType(data), "image/"); image && path.Ext(name) == "" {
+	// A CLI knows a pasted image by its extension.
+	format, isImage := strings.CutPrefix(http.DetectContentType(data), "image/")
+	if isImage && path.Ext(name) == "" {
 		name += "." + format
 	}
 	return reply(onSessionNode(ctx, s, in.ID, func(n *live.Node) (uploaded, error) {
@@ -88,21 +85,22 @@ func (s *server) uploadFile(ctx context.Context, in *struct {
 
 // formFile returns the one file in a form. Other fields are ignored.
 func formFile(form *multipart.Reader) (name string, data []byte, err error) {
+	refusal := fault.Invalid("the form must be whole and hold exactly one file, as `curl -F file=@shot.png` sends it")
 	for {
 		part, err := form.NextPart()
-		if err == io.EOF && name != "" { //nolint:errorlint // a wrapped EOF is a form that was cut off
+		switch {
+		case err == io.EOF && name != "": //nolint:errorlint // a wrapped EOF is a form that was cut off
 			return name, data, nil
-		}
-		if err == nil && part.FileName() == "" {
+		case err != nil:
+			return "", nil, refusal.WithCause(err)
+		case part.FileName() == "":
 			continue
+		case name != "": // this is a second file
+			return "", nil, refusal
 		}
-		if err == nil && name == "" {
-			name = part.FileName()
-			if data, err = io.ReadAll(part); err == nil {
-				continue
-			}
+		name = part.FileName()
+		if data, err = io.ReadAll(part); err != nil {
+			return "", nil, refusal.WithCause(err)
 		}
-		return "", nil, fault.Invalid("the form must be whole and hold exactly one file, as `curl -F file=@shot.png` sends it").
-			WithCause(err)
 	}
 }

@@ -65,9 +65,12 @@ func (s *server) conversationUsage(ctx context.Context, in *ByConversation) (*bo
 	return reply(s.usageOf(ctx, *in, func(model.Root) bool { return true }))
 }
 
-// usageOf calls a miss unreadable if a root that could hold the conversation is.
+// usageOf sums a conversation's usage, or says why it cannot. One that is not found counts as unreadable if a root
+// that could hold it cannot be read.
 func (s *server) usageOf(ctx context.Context, in ByConversation, couldHold func(model.Root) bool) (usage, error) {
-	u, err := onConversation(ctx, s, in, func(c archive.Conversation) (usage, error) { return s.measure(ctx, c) })
+	u, err := onConversation(ctx, s, in, func(c archive.Conversation) (usage, error) {
+		return s.sumConversation(ctx, c)
+	})
 	switch {
 	case err == nil:
 		return u, nil
@@ -87,7 +90,7 @@ func (s *server) usageOf(ctx context.Context, in ByConversation, couldHold func(
 	return usage{Reason: "transcript_not_found"}, err
 }
 
-func (s *server) measure(ctx context.Context, c archive.Conversation) (usage, error) {
+func (s *server) sumConversation(ctx context.Context, c archive.Conversation) (usage, error) {
 	if c.Lines > 0 && c.Lines == c.BrokenLines+c.SkippedLines {
 		return usage{Reason: archive.CodeUnreadable}, nil
 	}

@@ -38,7 +38,7 @@ func (s *server) usageReport(ctx context.Context, in *usageQuery) (*body[usageRe
 	if err := in.position(&at); err != nil {
 		return nil, err
 	}
-	skip, size := int(at.Skip), in.size(1000)
+	skip, size := int(at.Skip), in.size(maxPageSize)
 	report, err := s.savedRows(ctx, in, at, size+1)
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (s *server) usageReport(ctx context.Context, in *usageQuery) (*body[usageRe
 			return nil, err
 		}
 		at.Saved = uuid.Nil
-		wantsOnlyTheTop := in.Cursor == "" && size < 1000
+		wantsOnlyTheTop := in.Cursor == "" && size < maxPageSize
 		if len(report.Rows) > skip+size && !wantsOnlyTheTop {
 			if at.Saved, err = s.saveReport(ctx, in, *report); err != nil {
 				s.Log.Warn("a usage report was not saved, so its next page will sum it again", "err", err)
@@ -61,7 +61,7 @@ func (s *server) usageReport(ctx context.Context, in *usageQuery) (*body[usageRe
 	if err := s.nameRows(ctx, usageGroups[in.By], rows); err != nil {
 		return nil, err
 	}
-	report.Rows, report.Paged, err = cut(rows, size, func(last usageRow) usageCursor {
+	report.Rows, report.Paged, err = cutPage(rows, size, func(last usageRow) usageCursor {
 		isLast := func(r usageRow) bool { return r.Key == last.Key && r.Node == last.Node }
 		return usageCursor{uint32(skip + slices.IndexFunc(rows, isLast) + 1), at.Saved}
 	})

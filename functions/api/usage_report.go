@@ -79,29 +79,30 @@ func (s *server) sumUsage(ctx context.Context, in *usageQuery) (*usageReport, er
 		return nil, err
 	}
 
-	all, ledgers := ledger{}, map[rowKey]ledger{}
+	all, byRow := ledger{}, ledgers[rowKey]{}
 	for _, u := range spent {
-		key := keyOf(u, by, zone)
-		if ledgers[key] == nil {
-			ledgers[key] = ledger{}
-		}
-		ledgers[key].add(u)
+		byRow.add(keyOf(u, by, zone), u)
 		all.add(u)
 	}
-	rows := make([]usageRow, 0, len(ledgers))
-	for key, l := range ledgers {
+	rows := make([]usageRow, 0, len(byRow))
+	for key, l := range byRow {
 		rows = append(rows, usageRow{Key: key.key, Name: key.key, Node: key.node, Tally: l.tally(prices)})
 	}
-	slices.SortFunc(rows, func(a, b usageRow) int {
-		order := 0
-		if by != store.ByTime {
-			order = cmp.Or(cmp.Compare(b.dollars(), a.dollars()), cmp.Compare(b.OutputTokens, a.OutputTokens))
-		}
-		return cmp.Or(order, strings.Compare(a.Key, b.Key), strings.Compare(a.Node, b.Node))
-	})
+	sortRows(rows, by)
 
 	totals, err := s.totals(ctx, all.tally(prices))
 	return &usageReport{Rows: rows, Totals: totals, PricesDate: prices.Date}, err
+}
+
+// sortRows puts days oldest first, and any other rows dearest first.
+func sortRows(rows []usageRow, by store.UsageGroup) {
+	slices.SortFunc(rows, func(a, b usageRow) int {
+		byKey := cmp.Or(strings.Compare(a.Key, b.Key), strings.Compare(a.Node, b.Node))
+		if by == store.ByTime {
+			return byKey
+		}
+		return cmp.Or(cmp.Compare(b.dollars(), a.dollars()), cmp.Compare(b.OutputTokens, a.OutputTokens), byKey)
+	})
 }
 
 func (c Cost) dollars() float64 {
@@ -142,31 +143,43 @@ func (s *server) nameRows(ctx context.Context, by store.UsageGroup, rows []usage
 		}
 	}
 	entries, err := s.Store.Titles(ctx, ids)
+	if err != nil {
+		return err
+	}
 	titled := map[string]*model.Conversation{}
 	for i := range entries {
 		titled[entries[i].ID.String()] = &entries[i]
 	}
 	for i := range rows {
-		row := &rows[i]
-		if c := titled[row.Key]; c != nil {
-			row.Name, row.Node, row.Cwd = cmp.Or(c.Title, row.Key), c.Node, c.Cwd
-		} else if by == store.ByConversation && row.Key != unknownKey {
-			row.Deleted = true
-		} else if row.Key != unknownKey {
-			row.Name, row.Cwd = path.Base(row.Key), row.Key
-		}
-		if j := slices.IndexFunc(
-			projects,
-			func(p model.Project) bool { return p.Node == row.Node && p.Path == row.Cwd },
-		); j >= 0 {
-			if row.Project = &projects[j].ID; by == store.ByPlace {
-				row.Name = projects[j].Name
-			}
-		}
+		rows[i].name(by, titled[rows[i].Key], projects)
 	}
-	return err
+	return nil
 }
 
+// name fills in what the row's key stands for. c is the conversation with that id, if the index has one.
+func (row *usageRow) name(by store.UsageGroup, c *model.Conversation, projects []model.Project) {
+	switch {
+	case c != nil:
+		row.Name = cmp.Or(c.Title, row.Key)
+		row.Node, row.Cwd = c.Node, c.Cwd
+	case row.Key == unknownKey:
+		return
+	case by == store.ByConversation:
+		row.Deleted = true
+	default:
+		row.Name, row.Cwd = path.Base(row.Key), row.Key
+	}
+	i := slices.IndexFunc(projects, func(p model.Project) bool { return p.Node == row.Node && p.Path == row.Cwd })
+	if i < 0 {
+		return
+	}
+	row.Project = &projects[i].ID
+	if by == store.ByPlace {
+		row.Name = projects[i].Name
+	}
+}
+
+// totals adds to the sum of all rows what is known to be left out of it.
 func (s *server) totals(ctx context.Context, t Tally) (usageTotals, error) {
 	gaps, err := s.Store.UsageGaps(ctx)
 	totals := usageTotals{Tally: t, LeftOut: []omission{}}
@@ -176,13 +189,9 @@ func (s *server) totals(ctx context.Context, t Tally) (usageTotals, error) {
 		}
 	}
 	if len(t.UnpricedModels) > 0 {
-		totals.LeftOut = append(totals.LeftOut, omission{
-			"unpriced_models",
-			"the cost of " + strings.Join(
-				t.UnpricedModels,
-				", ",
-			) + ", for which `commander serve --prices` can give prices",
-		})
+		models := strings.Join(t.UnpricedModels, ", ")
+		detail := "the cost of " + models + ", for which `commander serve --prices` can give prices"
+		totals.LeftOut = append(totals.LeftOut, omission{"unpriced_models", detail})
 	}
 	note("excluded_populations", gaps.Excluded, "transcripts in excluded populations, since their exclusion")
 	note("unread_roots", gaps.UnreadRoots, "roots that are missing, unreadable or not yet scanned")

@@ -39,9 +39,8 @@ func build(b backend.Backend) (func(context.Context, request) (response, error),
 	if cfg.Blobs, err = b.Blobs(); err != nil {
 		return nil, err
 	}
-	if cfg.Origins, err = auth.ParseOrigins(
-		append(strings.Split(os.Getenv("ALLOWED_ORIGINS"), ","), cfg.ConsoleURL),
-	); err != nil {
+	origins := append(strings.Split(os.Getenv("ALLOWED_ORIGINS"), ","), cfg.ConsoleURL)
+	if cfg.Origins, err = auth.ParseOrigins(origins); err != nil {
 		return nil, err
 	}
 	// The template cannot tell the function its own URL without a circular reference, so the events do.
@@ -59,15 +58,14 @@ func startExport(b backend.Backend) func(context.Context, uuid.UUID) error {
 	client := lambda.NewFromConfig(b.AWS)
 	return func(ctx context.Context, job uuid.UUID) error {
 		payload, err := json.Marshal(backend.ExportEvent{Job: job})
-		if err == nil {
-			_, err = client.Invoke(ctx, &lambda.InvokeInput{
-				FunctionName: aws.String(
-					os.Getenv("EXPORT_FUNCTION"),
-				),
-				InvocationType: types.InvocationTypeEvent,
-				Payload:        payload,
-			})
+		if err != nil {
+			return err
 		}
+		_, err = client.Invoke(ctx, &lambda.InvokeInput{
+			FunctionName:   aws.String(os.Getenv("EXPORT_FUNCTION")),
+			InvocationType: types.InvocationTypeEvent,
+			Payload:        payload,
+		})
 		return err
 	}
 }

@@ -28,11 +28,8 @@ func build(b backend.Backend) (func(context.Context, json.RawMessage) (json.RawM
 	handler := api.New(api.Config{Store: b.DB})
 	return func(ctx context.Context, _ json.RawMessage) (json.RawMessage, error) {
 		// A token for each run leaves no secret to store or rotate.
-		token, err := b.DB.CreateToken(
-			ctx,
-			"Scheduled sweep",
-			auth.Grant{Scope: auth.Sweep, ExpiresAt: new(time.Now().Add(tokenLife))},
-		)
+		grant := auth.Grant{Scope: auth.Sweep, ExpiresAt: new(time.Now().Add(tokenLife))}
+		token, err := b.DB.CreateToken(ctx, "Scheduled sweep", grant)
 		if err != nil {
 			return nil, fmt.Errorf("make the sweep's token: %w", err)
 		}

@@ -105,8 +105,8 @@ func readSecret(ctx context.Context, cfg aws.Config, id string) (string, error) 
 	if id == "" {
 		return "", errors.New("set DATABASE_URL, or DATABASE_SECRET to a secret's name or ARN")
 	}
-	out, err := secretsmanager.NewFromConfig(cfg).
-		GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &id})
+	client := secretsmanager.NewFromConfig(cfg)
+	out, err := client.GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &id})
 	if err != nil {
 		return "", fmt.Errorf("read the secret %s: %w", id, err)
 	}
@@ -143,8 +143,10 @@ func fromRDS(secret string) (*url.URL, error) {
 		return nil, errSource
 	}
 	return &url.URL{
-		Scheme: "postgres", User: url.UserPassword(s.Username, s.Password),
-		Host: net.JoinHostPort(s.Host, cmp.Or(s.Port.String(), "5432")), Path: "/" + cmp.Or(s.DBName, "postgres"),
+		Scheme:   "postgres",
+		User:     url.UserPassword(s.Username, s.Password),
+		Host:     net.JoinHostPort(s.Host, cmp.Or(s.Port.String(), "5432")),
+		Path:     "/" + cmp.Or(s.DBName, "postgres"),
 		RawQuery: "sslmode=" + cmp.Or(os.Getenv("PGSSLMODE"), "require"),
 	}, nil
 }

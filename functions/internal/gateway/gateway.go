@@ -89,7 +89,8 @@ func refuse(header http.Header, cause error) (events.APIGatewayProxyResponse, er
 // BaseURL is where the caller reaches the API. On the gateway's own domain, it ends with the stage.
 func BaseURL(event events.APIGatewayProxyRequest) string {
 	c := event.RequestContext
-	if stage := "/" + c.Stage; c.Path != event.Path && strings.HasPrefix(c.Path, stage+"/") {
+	stage := "/" + c.Stage
+	if c.Path != event.Path && strings.HasPrefix(c.Path, stage+"/") {
 		return "https://" + c.DomainName + stage
 	}
 	return "https://" + c.DomainName
