@@ -2,7 +2,7 @@ package live
 
 import "commander/shared/model"
 
-// These types are defined in package model.
+// These types are defined in package model. The first release had them here, and its names stay.
 //
 //nolint:revive // each is described there
 type (

@@ -15,29 +15,28 @@ import (
 	"commander/shared/store"
 )
 
-// Node is the node in this process.
+// Node is a node in this process: the server's own, or a machine to which it has a link.
 type Node struct {
-	Name     string
-	Sessions Sessions
-	Requests Requests
-	Starts   Starts
-	Folders  Folders
-	History  History
-	Tasks    Tasks
-	Landing  Landing
-	Scripts  Scripts
-	Sources  Sources
-	// Worktrees follows the worktrees on its disk.
-	Worktrees Worktrees
+	Name       string
+	Sessions   Sessions
+	Requests   Requests
+	Starts     Starts
+	Folders    Folders
+	History    History
+	Tasks      Tasks
+	Landing    Landing
+	Scripts    Scripts
+	Sources    Sources
+	Worktrees  Worktrees
+	Workspaces Workspaces
+	Reviews    Reviews
+
 	// SaveBrief writes a conversation's brief outside every workspace, and returns its path.
 	SaveBrief func(conversation uuid.UUID, markdown string) (string, error)
 	// SaveUpload writes a session's file outside every workspace, under a plain form of name, and returns its path.
 	SaveUpload func(session uuid.UUID, name string, data []byte) (string, error)
 	// ReadImage returns one of a session's uploads, if that is an image.
 	ReadImage func(session uuid.UUID, path string) (Image, error)
-	// Workspaces has the worktrees and the changes.
-	Workspaces Workspaces
-	Reviews    Reviews
 	// TestAlert makes one attempt to send a target a test alert, and says why it failed.
 	TestAlert func(ctx context.Context, target store.AlertTarget) error
 	// Agents describes the agents. For their versions, it runs the programs that it has not yet tried.

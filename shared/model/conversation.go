@@ -53,7 +53,7 @@ type Conversation struct {
 	OnDisk       bool                 `json:"onDisk"`
 	TrashedAt    *time.Time           `json:"trashedAt,omitempty"`
 
-	// [Store.Decorate] sets these.
+	// The store sets these apart from the rest, in Decorate.
 	Active  bool       `json:"active" db:"-" doc:"A live process holds it"`
 	Holder  *Holder    `json:"holder,omitempty" db:"-"`
 	Daemon  *Daemon    `json:"daemon,omitempty" db:"-" doc:"Only while a live background worker holds it"`
@@ -140,7 +140,10 @@ func (m Mark) OrStart() Mark {
 // Precedes reports whether other comes later in the list than m.
 func (m Mark) Precedes(other Mark) bool {
 	m = m.OrStart()
-	return other.At.Before(m.At) || other.At.Equal(m.At) && other.Key < m.Key
+	if other.At.Equal(m.At) {
+		return other.Key < m.Key
+	}
+	return other.At.Before(m.At)
 }
 
 // Mark returns the entry's place in the index.

@@ -37,7 +37,8 @@ func (e TurnError) Summary(now time.Time) string {
 
 // Clock writes a coming time in the zone of now, with its day unless it is near.
 func Clock(t, now time.Time) string {
-	if t.Sub(now) < 20*time.Hour {
+	const near = 20 * time.Hour // well short of a day, so that the time cannot be taken for today's
+	if t.Sub(now) < near {
 		return t.In(now.Location()).Format("15:04")
 	}
 	return t.In(now.Location()).Format("Jan 2 15:04")
@@ -51,10 +52,15 @@ const MaxAutoCarryOn = 10
 
 // RetryAt returns when to carry on after it, given how many tries in a row have failed already.
 func (e TurnError) RetryAt(tries int) time.Time {
-	const clockSkew, firstPause, longestPause = 2 * time.Second, 2 * time.Minute, time.Hour
+	const (
+		clockSkew    = 2 * time.Second
+		firstPause   = 2 * time.Minute
+		longestPause = time.Hour
+	)
 	switch {
-	case !e.ResetsAt.After(e.At):
-		return e.At.Add(min(firstPause<<min(tries, MaxAutoCarryOn), longestPause))
+	case !e.ResetsAt.After(e.At): // with no reset to wait for, each pause is twice the one before
+		pause := firstPause << min(tries, MaxAutoCarryOn)
+		return e.At.Add(min(pause, longestPause))
 	case e.ResetsAt.Second() == 0: // the agent may have left the seconds out
 		return e.ResetsAt.Add(time.Minute)
 	}

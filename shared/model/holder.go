@@ -57,14 +57,11 @@ func (h Holder) Refuse(otherwise string) error {
 	case h.Kind == HeldBySession:
 		who = fmt.Sprintf("the session %q (%s); open that session, stop it", h.Name, h.SessionID)
 	case h.Kind == HeldByDaemon:
-		who = fmt.Sprintf(
-			"the background worker %s on node %s; attach to it in a terminal session there, stop it",
-			h.Short,
-			h.Node,
-		)
+		const worker = "the background worker %s on node %s; attach to it in a terminal session there, stop it"
+		who = fmt.Sprintf(worker, h.Short, h.Node)
 	default:
 		who = fmt.Sprintf("a terminal outside Commander (pid %d on node %s); close it there", h.PID, h.Node)
 	}
-	return fault.Conflict("conversation %s is running in %s, %s", h.Conversation, who, otherwise).
-		WithCode("conversation_in_use")
+	refusal := fault.Conflict("conversation %s is running in %s, %s", h.Conversation, who, otherwise)
+	return refusal.WithCode("conversation_in_use")
 }

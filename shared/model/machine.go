@@ -84,8 +84,8 @@ func MachineName(typed string) (string, error) {
 	const longest = 64
 	name := strings.TrimSpace(typed)
 	isAwkward := func(r rune) bool { return !unicode.IsPrint(r) || r == '/' }
-	if strings.Trim(name, ".") == "" || utf8.RuneCountInString(name) > longest ||
-		strings.ContainsFunc(name, isAwkward) {
+	isBlank := strings.Trim(name, ".") == "" // dots alone would not survive in a URL's path
+	if isBlank || utf8.RuneCountInString(name) > longest || strings.ContainsFunc(name, isAwkward) {
 		return "", fault.Invalid("%.100q cannot be a machine's name; use up to %d characters, without a slash",
 			typed, longest)
 	}

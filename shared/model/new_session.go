@@ -7,8 +7,8 @@ import (
 )
 
 // ErrNotLive refuses what needs a running process.
-var ErrNotLive error = fault.Conflict("the session has no live process; open it or revive it first").
-	WithCode("not_live")
+var ErrNotLive error = fault.Conflict("the session has no live process; " +
+	"open it or revive it first").WithCode("not_live")
 
 // NewSession is a request for a session.
 type NewSession struct {
@@ -24,7 +24,8 @@ type NewSession struct {
 
 	Worktree string `json:"worktree,omitempty" maxLength:"200" doc:"A new branch: the session starts in a worktree for it, which becomes its project. There auto means blank, and fork without from takes the project's current conversation."`
 
-	// Defaulted are those of the Options that the caller left to the project. A source conversation's own win over them.
+	// Defaulted are those of the Options that the caller left to the project.
+	// A source conversation's own win over them.
 	Defaulted Options `json:"-"`
 	// ID, if set, is the id that the session gets.
 	ID uuid.UUID `json:"-"`

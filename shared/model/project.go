@@ -60,5 +60,7 @@ func (m FolderMark) IsUnmountedSince(was FolderMark) bool {
 	if was.Device == m.Device && was.Inode == m.Inode {
 		return false
 	}
-	return was.MountPoint && !m.MountPoint || !was.Empty && m.Empty
+	lostItsMount := was.MountPoint && !m.MountPoint
+	lostItsFiles := !was.Empty && m.Empty
+	return lostItsMount || lostItsFiles
 }

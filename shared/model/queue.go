@@ -70,11 +70,12 @@ var holdMessages = map[string]string{
 	HoldPaused:      "The queue is paused.",
 	HoldFailed:      "The last turn failed, so the queue is paused.",
 	HoldInterrupted: "The last turn was interrupted, so the queue is paused.",
-	HoldUnconfirmed: "The agent may already have the first prompt. Look at the session, then remove it or send it again.",
-	HoldEnded:       "The session has ended. The queue goes on when it is started again.",
-	HoldNoAgent:     "No agent runs in this shell. The queue goes on when one does.",
-	HoldNoState:     "Commander cannot tell when this agent is idle, so it sends nothing by itself.",
-	HoldLimit:       "The queue goes on once the session has carried on after its failed turn.",
+	HoldUnconfirmed: "The agent may already have the first prompt. " +
+		"Look at the session, then remove it or send it again.",
+	HoldEnded:   "The session has ended. The queue goes on when it is started again.",
+	HoldNoAgent: "No agent runs in this shell. The queue goes on when one does.",
+	HoldNoState: "Commander cannot tell when this agent is idle, so it sends nothing by itself.",
+	HoldLimit:   "The queue goes on once the session has carried on after its failed turn.",
 }
 
 // QueueOf returns a session's queue. paused says whether a user paused it, and beganAtTurn is the session's count of

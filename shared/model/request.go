@@ -71,8 +71,8 @@ type Answer struct {
 }
 
 // ErrAlreadyAnswered refuses an answer that is late or doubled.
-var ErrAlreadyAnswered error = fault.Conflict("that request has already been answered or withdrawn, so nothing was pressed").
-	WithCode("already_answered")
+var ErrAlreadyAnswered error = fault.Conflict("that request has already been answered or withdrawn, " +
+	"so nothing was pressed").WithCode("already_answered")
 
 // ErrNeedsText refuses an option that is nothing without its text.
 func ErrNeedsText(o Option) error {
@@ -92,8 +92,7 @@ func (r *Request) Choose(a Answer) (Option, error) {
 	case len(a.Text) > MaxAnswerText:
 		return Option{}, badAnswer("the answer's text has %d bytes, and the limit is %d", len(a.Text), MaxAnswerText)
 	case a.HasText() && !r.TakesText:
-		return Option{}, badAnswer("this request takes no text; choose one of: %s", r.choices()).
-			WithCode("no_text")
+		return Option{}, badAnswer("this request takes no text; choose one of: %s", r.choices()).WithCode("no_text")
 	case a.OptionID == "" && !a.HasText():
 		return Option{}, badAnswer("the answer is empty; choose one of: %s", r.choices())
 	case a.OptionID == "":
@@ -104,11 +103,11 @@ func (r *Request) Choose(a Answer) (Option, error) {
 	option, known := r.find(func(o Option) bool { return o.ID == a.OptionID })
 	switch {
 	case !known:
-		return Option{}, badAnswer("this request has no option %.40q; choose one of: %s", a.OptionID, r.choices()).
-			WithCode("unknown_option")
+		const message = "this request has no option %.40q; choose one of: %s"
+		return Option{}, badAnswer(message, a.OptionID, r.choices()).WithCode("unknown_option")
 	case a.HasText() && !option.TakesText:
-		return Option{}, badAnswer("the option %q takes no text; send the option or the text alone", option.Label).
-			WithCode("no_text")
+		const message = "the option %q takes no text; send the option or the text alone"
+		return Option{}, badAnswer(message, option.Label).WithCode("no_text")
 	}
 	return option, nil
 }

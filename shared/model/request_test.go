@@ -10,6 +10,7 @@ import (
 func TestAnAnswerIsCheckedAgainstItsRequest(t *testing.T) {
 	options := []Option{{ID: "1", Label: "Yes", Kind: Allow}, {ID: "2", Label: "No", Kind: Deny, TakesText: true}}
 	permission := &Request{ID: "a", Options: options, TakesText: true}
+	tooLong := strings.Repeat("x", MaxAnswerText+1)
 	menu := &Request{ID: "a", Options: options[:1]}
 	for name, c := range map[string]struct {
 		request *Request
@@ -27,7 +28,7 @@ func TestAnAnswerIsCheckedAgainstItsRequest(t *testing.T) {
 		"nothing":                {permission, Answer{RequestID: "a"}, "", 400},
 		"text where none is due": {menu, Answer{RequestID: "a", Text: "no"}, "", 400},
 		"text with a yes":        {permission, Answer{RequestID: "a", OptionID: "1", Text: "no"}, "", 400},
-		"too much text":          {permission, Answer{RequestID: "a", Text: strings.Repeat("x", MaxAnswerText+1)}, "", 400},
+		"too much text":          {permission, Answer{RequestID: "a", Text: tooLong}, "", 400},
 	} {
 		option, err := c.request.Choose(c.answer)
 		var status int

@@ -8,8 +8,16 @@ import (
 	"github.com/google/uuid"
 )
 
+// The least and the greatest size of a terminal.
+const (
+	minCols, maxCols = 20, 500
+	minRows, maxRows = 5, 200
+)
+
 // ClampSize returns the nearest size that a terminal may have.
-func ClampSize(cols, rows int) (int, int) { return min(max(cols, 20), 500), min(max(rows, 5), 200) }
+func ClampSize(cols, rows int) (int, int) {
+	return min(max(cols, minCols), maxCols), min(max(rows, minRows), maxRows)
+}
 
 // Screen is a terminal as it was last saved.
 type Screen struct {
@@ -140,8 +148,8 @@ type Session struct {
 	SettingsAt time.Time   `json:"-"` // up to when its [Settings] are known
 	ForkPoint  *ForkPoint  `json:"-"`
 	Folder     *FolderMark `json:"-"`        // the project's
-	Key        *StartKey   `json:"-" db:"-"` // for [Store.StartSession] to record
-	ToolsToken string      `json:"-" db:"-"` // for [Store.ClaimRun] to record
+	Key        *StartKey   `json:"-" db:"-"` // for the store to record with the start
+	ToolsToken string      `json:"-" db:"-"` // for the store to record with the run
 }
 
 // IsStateUnknown reports whether nothing tells if s is working, waiting or idle.

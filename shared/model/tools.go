@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -34,13 +35,10 @@ func (t Tools) HasTools() bool { return t.CommanderTools != "" && t.CommanderToo
 
 // Or returns t with what it leaves out taken from other.
 func (t Tools) Or(other Tools) Tools {
-	if t.CommanderTools == "" {
-		t.CommanderTools = other.CommanderTools
+	return Tools{
+		CommanderTools: cmp.Or(t.CommanderTools, other.CommanderTools),
+		HistoryScope:   cmp.Or(t.HistoryScope, other.HistoryScope),
 	}
-	if t.HistoryScope == "" {
-		t.HistoryScope = other.HistoryScope
-	}
-	return t
 }
 
 // The limits of a [Tree].

@@ -12,7 +12,8 @@ type LineRange struct{ First, Last int }
 // Has reports whether a line is among them.
 func (r LineRange) Has(line int) bool { return r.First <= line && line <= r.Last }
 
-// lineSuffixes each capture a path, its first line and perhaps its last.
+// lineSuffixes each capture a path, its first line and its last, which may be empty. They are in the order of the
+// examples at [CutLines].
 var lineSuffixes = sync.OnceValue(func() []*regexp.Regexp {
 	const path, line = `^(.+?)`, `([1-9]\d{0,8})`
 	return []*regexp.Regexp{

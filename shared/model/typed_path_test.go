@@ -1,6 +1,9 @@
 package model
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestLinesAreReadAsToolsWriteThem(t *testing.T) {
 	t.Parallel()
@@ -24,4 +27,20 @@ func TestLinesAreReadAsToolsWriteThem(t *testing.T) {
 			}
 		}
 	}
+}
+
+func FuzzCutLines(f *testing.F) {
+	for _, typed := range []string{"main.go", "a:12-20", "a:12:5: b/c", "a#L12C3-L20", "a(12,5): error"} {
+		f.Add(typed)
+	}
+	f.Fuzz(func(t *testing.T, typed string) {
+		path, lines := CutLines(typed)
+		hasLines := lines != LineRange{}
+		if !strings.HasPrefix(typed, path) || hasLines == (path == typed) {
+			t.Errorf("it is cut into %q and %v", path, lines)
+		}
+		if hasLines && (path == "" || lines.First < 1 || lines.Last < lines.First) {
+			t.Errorf("it names the lines %v of %q", lines, path)
+		}
+	})
 }

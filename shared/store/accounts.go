@@ -52,8 +52,8 @@ func (s *Store) Accounts(ctx context.Context) ([]model.Account, error) {
 				continue
 			}
 			allowances := append([]model.Allowance{}, byRoot[root.ID]...)
-			accounts = append(accounts,
-				model.Account{Node: node.Name, Agent: root.Agent, Name: root.Name, Allowances: allowances})
+			account := model.Account{Node: node.Name, Agent: root.Agent, Name: root.Name, Allowances: allowances}
+			accounts = append(accounts, account)
 		}
 	}
 	return accounts, err

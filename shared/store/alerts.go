@@ -20,6 +20,10 @@ const (
 
 const maxAlertTargets = 100
 
+// activeTargets selects from the alert targets, apart from browsers whose token has expired.
+const activeTargets = `FROM alert_targets
+	WHERE NOT EXISTS (SELECT FROM tokens WHERE id = token_id AND expires_at < now())`
+
 // AlertTarget is a place that alerts are sent to.
 type AlertTarget struct {
 	ID          uuid.UUID  `json:"id"`
@@ -45,29 +49,18 @@ type PushKeys struct {
 
 // AddAlertTarget makes a target, or updates the one that has its URL.
 func (s *Store) AddAlertTarget(ctx context.Context, t AlertTarget) (AlertTarget, error) {
-	return one[AlertTarget](
-		ctx,
-		s.pool,
-		fault.Conflict("there are already %d alert targets, which is the limit; remove one", maxAlertTargets),
-		`
+	full := fault.Conflict("there are already %d alert targets, which is the limit; remove one", maxAlertTargets)
+	return one[AlertTarget](ctx, s.pool, full, `
 		INSERT INTO alert_targets (kind, name, host, url, keys, token_id) SELECT $1, $2, $3, $4, $5, $6
 		WHERE (SELECT count(*) FROM alert_targets WHERE url <> $4) < $7
 		ON CONFLICT (md5(url)) DO UPDATE SET kind = $1, name = $2, keys = $5, token_id = $6
 		RETURNING *`,
-		t.Kind,
-		t.Name,
-		t.Host,
-		t.URL,
-		t.Keys,
-		t.TokenID,
-		maxAlertTargets,
-	)
+		t.Kind, t.Name, t.Host, t.URL, t.Keys, t.TokenID, maxAlertTargets)
 }
 
 // AlertTargets lists the targets, oldest first, apart from browsers whose token has expired.
 func (s *Store) AlertTargets(ctx context.Context) ([]AlertTarget, error) {
-	return list[AlertTarget](ctx, s.pool, `SELECT * FROM alert_targets
-		WHERE NOT EXISTS (SELECT FROM tokens WHERE id = token_id AND expires_at < now()) ORDER BY created_at`)
+	return list[AlertTarget](ctx, s.pool, `SELECT * `+activeTargets+` ORDER BY created_at`)
 }
 
 // AlertTarget returns one target.
@@ -103,24 +96,26 @@ type AlertSubject struct {
 // AlertSubject returns the names that an alert about a session carries.
 func (s *Store) AlertSubject(ctx context.Context, session uuid.UUID) (AlertSubject, error) {
 	return one[AlertSubject](ctx, s.pool, errNoSession(session), `
-		SELECT s.name, p.name AS project, coalesce(r.name, '') AS repository, p.muted OR r.muted IS TRUE OR s.state = 'trashed' AS muted,
-			s.last_error, s.carry_on_at
-		FROM sessions s JOIN projects p ON p.id = s.project_id LEFT JOIN projects r ON r.id = p.parent WHERE s.id = $1`, session)
+		SELECT s.name, p.name AS project, coalesce(r.name, '') AS repository, s.last_error, s.carry_on_at,
+			p.muted OR r.muted IS TRUE OR s.state = 'trashed' AS muted
+		FROM sessions s JOIN projects p ON p.id = s.project_id LEFT JOIN projects r ON r.id = p.parent
+		WHERE s.id = $1`, session)
 }
 
 // PushKey returns the installation's VAPID key, which the first call makes.
 func (s *Store) PushKey(ctx context.Context) (*ecdh.PrivateKey, error) {
-	kept, err := column[[]byte](ctx, s.pool, `SELECT private_key FROM push_key`)
+	kept, err := firstValue[[]byte](ctx, s.pool, `SELECT private_key FROM push_key`)
 	if err != nil {
 		return nil, err
 	}
-	if len(kept) > 0 {
-		return ecdh.P256().NewPrivateKey(kept[0])
+	if kept != nil {
+		return ecdh.P256().NewPrivateKey(*kept)
 	}
 	key, err := ecdh.P256().GenerateKey(rand.Reader)
-	if err == nil {
-		err = exec(ctx, s.pool, `INSERT INTO push_key (private_key) VALUES ($1) ON CONFLICT DO NOTHING`, key.Bytes())
+	if err != nil {
+		return nil, err
 	}
+	err = exec(ctx, s.pool, `INSERT INTO push_key (private_key) VALUES ($1) ON CONFLICT DO NOTHING`, key.Bytes())
 	if err != nil {
 		return nil, err
 	}

@@ -4,18 +4,18 @@ import (
 	"context"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
 	"commander/shared/fault"
 	"commander/shared/model"
 )
 
-const attemptQuery = `SELECT a.session_id, a.project_id, a.task_id, a.options AS chosen, a.plan, a.step, a.error, a.warnings,
-		coalesce(nullif(a.branch, ''), w.name, '') AS branch, a.files, a.additions, a.deletions, a.conversations,
-		coalesce(w.node, '') AS node,
+const attemptQuery = `SELECT a.session_id, a.project_id, a.task_id, a.options AS chosen, a.plan,
+		a.step, a.error, a.warnings, a.files, a.additions, a.deletions, a.conversations,
+		coalesce(nullif(a.branch, ''), w.name, '') AS branch, coalesce(w.node, '') AS node,
 		CASE WHEN w.id IS NULL AND a.state <> 'merged' THEN 'discarded' ELSE a.state END AS state,
 		ceil(extract(epoch FROM a.worked
-			+ CASE WHEN w.id IS NULL THEN '0' ELSE coalesce(now() - a.working_since, '0') END))::integer AS worked_seconds
+			+ CASE WHEN w.id IS NULL THEN '0' ELSE coalesce(now() - a.working_since, '0') END
+		))::integer AS worked_seconds
 	FROM attempts a LEFT JOIN projects w ON w.id = a.project_id`
 
 // attempts lists those that meet a condition on the attempt a and its worktree w, with the runs of their scripts.
@@ -38,7 +38,8 @@ func (s *Store) attempts(ctx context.Context, condition string, args ...any) ([]
 	}
 	runs, err := s.ScriptRuns(ctx, worktrees...)
 	for _, run := range runs {
-		switch a := byWorktree[run.ProjectID]; run.Script {
+		a := byWorktree[run.ProjectID]
+		switch run.Script {
 		case model.SetupScript:
 			a.Setup = &run
 		case model.RunScript:
@@ -85,7 +86,8 @@ type AttemptMove struct {
 	Warnings    []string // nil keeps those that it has
 }
 
-// MoveAttempt applies a move, if the attempt still has the state and step that it was read with. It reports whether it did.
+// MoveAttempt applies a move, if the attempt still has the state and step that it was read with.
+// It reports whether it did.
 func (s *Store) MoveAttempt(ctx context.Context, from model.Attempt, to AttemptMove) (bool, error) {
 	tag, err := s.pool.Exec(ctx, `
 		UPDATE attempts SET state = $4, step = $5, error = $6, warnings = coalesce($7, warnings)
@@ -109,18 +111,4 @@ func (s *Store) SetAttemptSize(ctx context.Context, session uuid.UUID, size mode
 	return exec(ctx, s.pool, `UPDATE attempts SET files = $2, additions = $3, deletions = $4
 		WHERE session_id = $1 AND state <> 'merged' AND (files, additions, deletions) <> ($2, $3, $4)`,
 		session, size.Files, size.Additions, size.Deletions)
-}
-
-// SpentOn sums the tokens of each of the conversations, with its subagents.
-func (s *Store) SpentOn(ctx context.Context, conversations []uuid.UUID) ([]Spending, error) {
-	rows, _ := s.pool.Query(ctx, `
-		SELECT conversation, model, speed, prompt_over, sum(input)::bigint, sum(output)::bigint, sum(cache_read)::bigint,
-			sum(cache_write_5m)::bigint, sum(cache_write_1h)::bigint
-		FROM usage WHERE conversation = ANY($1) GROUP BY conversation, model, speed, prompt_over HAVING sum(replies) > 0`,
-		conversations) // CollectRows returns the error
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (u Spending, err error) {
-		err = row.Scan(&u.Conversation, &u.Model, &u.Tier.Speed, &u.Tier.PromptOver,
-			&u.Input, &u.Output, &u.CacheRead, &u.CacheWrite5m, &u.CacheWrite1h)
-		return u, err
-	})
 }

@@ -48,7 +48,8 @@ var (
 	awaitsRenewal = isOutdated + ` AND files.id NOT IN (SELECT file FROM stuck_files)`
 
 	// nodeProgress is a node's [Indexing]: that of its scan, and of the renewal of its files while there is one.
-	nodeProgress = `(SELECT CASE WHEN outdated = 0 THEN jsonb_build_object('done', indexing_done, 'total', indexing_total)
+	nodeProgress = `(SELECT CASE
+		WHEN outdated = 0 THEN jsonb_build_object('done', indexing_done, 'total', indexing_total)
 		ELSE (SELECT jsonb_build_object('done', count(*) - outdated,
 				'total', count(*) + greatest(indexing_total - indexing_done, 0))
 			FROM files WHERE ` + isParsed + ` AND ` + ofNode + `) END

@@ -33,16 +33,7 @@ func (s *Store) MarkBlobs(
 		if err != nil || len(rivals) > 0 {
 			return err
 		}
-		claim, err := one[BlobClaim](ctx, tx, nil, `
-			SELECT (SELECT mark FROM blob_mark) AS mark, others, others <> '{}' OR EXISTS (
-				SELECT FROM blob_mark WHERE instance <> $1 AND marked_at > now() - interval '10 seconds') AS shared
-			FROM (SELECT ARRAY(
-				SELECT name FROM nodes WHERE instance <> $1 AND NOT forgotten ORDER BY name) AS others) o`,
-			instance)
-		if err == nil && claim.Mark == nil {
-			claim.Samples, err = list[Segment](ctx, tx, `SELECT s.* FROM roots r, LATERAL (
-				SELECT segments.* FROM files JOIN segments ON file = id WHERE root_id = r.id LIMIT 1) s`)
-		}
+		claim, err := readBlobClaim(ctx, tx, instance)
 		if err != nil {
 			return err
 		}
@@ -53,4 +44,20 @@ func (s *Store) MarkBlobs(
 		return exec(ctx, tx, `INSERT INTO blob_mark (mark, instance) VALUES ($1, $2)
 			ON CONFLICT (only_row) DO UPDATE SET mark = $1, instance = $2, marked_at = DEFAULT`, mark, instance)
 	})
+}
+
+func readBlobClaim(ctx context.Context, tx pgx.Tx, instance uuid.UUID) (BlobClaim, error) {
+	// A node that has only just marked the store may not have registered yet.
+	claim, err := one[BlobClaim](ctx, tx, nil, `
+		SELECT (SELECT mark FROM blob_mark) AS mark, others, others <> '{}' OR EXISTS (
+			SELECT FROM blob_mark WHERE instance <> $1 AND marked_at > now() - interval '10 seconds') AS shared
+		FROM (SELECT ARRAY(
+			SELECT name FROM nodes WHERE instance <> $1 AND NOT forgotten ORDER BY name) AS others) o`,
+		instance)
+	if err != nil || claim.Mark != nil {
+		return claim, err
+	}
+	claim.Samples, err = list[Segment](ctx, tx, `SELECT s.* FROM roots r, LATERAL (
+		SELECT segments.* FROM files JOIN segments ON file = id WHERE root_id = r.id LIMIT 1) s`)
+	return claim, err
 }

@@ -12,8 +12,8 @@ import (
 )
 
 // ErrNothingFailed refuses to carry on a session that has no failed turn.
-var ErrNothingFailed error = fault.Conflict("the session has no failed turn to carry on; send it a prompt instead").
-	WithCode("not_failed")
+var ErrNothingFailed error = fault.Conflict("the session has no failed turn to carry on; " +
+	"send it a prompt instead").WithCode("not_failed")
 
 // autoCarryOn is the bound on the automatic tries of the session s in the project p.
 const autoCarryOn = `coalesce(s.own_auto_carry_on, nullif(p.auto_carry_on, 0),
@@ -100,8 +100,8 @@ func (s *Store) PlanCarryOn(ctx context.Context, id uuid.UUID) error {
 		case session.LastError == nil:
 			return ErrNothingFailed
 		case session.LastError.ResetsAt.IsZero():
-			return fault.Conflict("the agent gave no reset time; carry on now, or have the session try by itself").
-				WithCode("no_reset_time")
+			const message = "the agent gave no reset time; carry on now, or have the session try by itself"
+			return fault.Conflict(message).WithCode("no_reset_time")
 		}
 		return exec(ctx, tx, `UPDATE sessions SET carry_on_at = $2, carry_on_asked = true WHERE id = $1`,
 			id, session.LastError.RetryAt(0))
@@ -129,13 +129,18 @@ type CarryOn struct {
 func (s *Store) QueueCarryOn(ctx context.Context, id uuid.UUID, c CarryOn) error {
 	_, err := s.changeQueue(ctx, id, func(tx pgx.Tx, q SessionQueue) error {
 		session, err := lockSessionRow(ctx, tx, id)
-		isOver := session.LastError == nil || !session.LastError.At.Equal(c.FailedAt)
-		switch {
-		case err != nil, c.IsPlanned && (isOver || session.CarryOnAt == nil):
+		if err != nil {
 			return err
+		}
+		isOver := session.LastError == nil || !session.LastError.At.Equal(c.FailedAt)
+		isCancelled := session.CarryOnAt == nil
+		switch {
+		case c.IsPlanned && (isOver || isCancelled):
+			return nil
 		case isOver:
 			return ErrNothingFailed
 		}
+		// Only an automatic try is counted.
 		err = exec(ctx, tx, `
 			WITH unplanned AS (
 				UPDATE sessions SET carry_on_at = NULL, carry_ons = carry_ons + ($2 AND NOT carry_on_asked)::int
@@ -161,14 +166,9 @@ func (s *Store) QueueCarryOn(ctx context.Context, id uuid.UUID, c CarryOn) error
 // HandQueueOver moves the prompts that wait in one session's queue to that of a session which has just started.
 func (s *Store) HandQueueOver(ctx context.Context, from, to uuid.UUID) error {
 	_, err := s.changeQueue(ctx, from, func(tx pgx.Tx, _ SessionQueue) error {
-		err := exec(
-			ctx,
-			tx,
-			`INSERT INTO queues (session_id, paused) SELECT $2, paused FROM queues WHERE session_id = $1
-			ON CONFLICT DO NOTHING`,
-			from,
-			to,
-		)
+		err := exec(ctx, tx, `
+			INSERT INTO queues (session_id, paused) SELECT $2, paused FROM queues WHERE session_id = $1
+			ON CONFLICT DO NOTHING`, from, to)
 		if err != nil {
 			return err
 		}

@@ -19,6 +19,7 @@ var textTables = []string{
 	"discards",
 	"secret_scans", "secret_checks", "secret_findings", "shares", "share_pages",
 	"queue_items", "review_drafts",
+	"tasks", "attempts",
 }
 
 const (
@@ -82,8 +83,6 @@ func (s *Store) Compact(ctx context.Context) error {
 	return exec(ctx, conn, `UPDATE compaction SET compacted = $1`, deletions)
 }
 
-const lockNotAvailable = "55P03"
-
 // awaitOlderTransactions waits for those that can still see what was deleted, as a rewrite keeps it for them.
 func awaitOlderTransactions(ctx context.Context, conn *pgx.Conn) error {
 	var since time.Time
@@ -91,9 +90,9 @@ func awaitOlderTransactions(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	for deadline := time.Now().Add(compactPatience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		const anyOlder = `SELECT EXISTS (SELECT FROM pg_stat_activity WHERE xact_start < $1)`
 		var open bool
-		err := conn.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_stat_activity WHERE xact_start < $1)`, since).
-			Scan(&open)
+		err := conn.QueryRow(ctx, anyOlder, since).Scan(&open)
 		if err != nil || !open {
 			return err
 		}

@@ -44,12 +44,8 @@ func listEntries(ctx context.Context, q querier, sql string, args ...any) ([]Con
 
 // Entries returns the staged entries of a conversation: the newest first, and the trashed last.
 func (s *Store) Entries(ctx context.Context, id uuid.UUID) ([]Conversation, error) {
-	return listEntries(
-		ctx,
-		s.pool,
-		conversationQuery+` WHERE id = $1 ORDER BY trashed_at IS NOT NULL, at DESC, copy DESC`,
-		id,
-	)
+	return listEntries(ctx, s.pool,
+		conversationQuery+` WHERE id = $1 ORDER BY trashed_at IS NOT NULL, at DESC, copy DESC`, id)
 }
 
 // Conversation returns the entry that has the file named by copy or, for 0, the first of [Store.Entries].
@@ -84,32 +80,47 @@ func (s *Store) Decorate(ctx context.Context, entries []Conversation) error {
 		return err
 	}
 	for i := range entries {
-		c := &entries[i]
-		for _, h := range holders {
-			if h.Conversation != c.ID {
-				continue
-			}
-			if h.Kind == HeldByDaemon {
-				c.Daemon = &Daemon{Short: h.Short, Live: true, Cwd: h.Cwd, CLIVersion: h.CLIVersion, Root: h.Root}
-			}
-			if c.Holder == nil || h.Kind == HeldBySession { // a session attached to a worker is the one to open
-				c.Active, c.Holder = true, &h
-			}
-		}
-		for _, p := range projects {
-			if p.Path == c.Cwd && (p.Node == c.Node || c.Project == nil && c.IsAt(p)) {
-				c.Project = &p.ID
-			}
-		}
+		setHolder(&entries[i], holders)
+		setProject(&entries[i], projects)
 	}
 	return s.followMoves(ctx, entries, ids, projects)
+}
+
+func setHolder(c *Conversation, holders []Holder) {
+	for _, h := range holders {
+		if h.Conversation != c.ID {
+			continue
+		}
+		if h.Kind == HeldByDaemon {
+			c.Daemon = &Daemon{Short: h.Short, Live: true, Cwd: h.Cwd, CLIVersion: h.CLIVersion, Root: h.Root}
+		}
+		if c.Holder == nil || h.Kind == HeldBySession { // a session attached to a worker is the one to open
+			c.Active, c.Holder = true, &h
+		}
+	}
+}
+
+// setProject prefers the project on the entry's own node to one where it only has a copy.
+func setProject(c *Conversation, projects []Project) {
+	for _, p := range projects {
+		if p.Path != c.Cwd {
+			continue
+		}
+		isFirstWithCopy := c.Project == nil && c.IsAt(p)
+		if p.Node == c.Node || isFirstWithCopy {
+			c.Project = &p.ID
+		}
+	}
 }
 
 // UnstagedNode returns a node that is up and has the conversation in an excluded
 // population, or else one that is down, or else "". A machine that only claims to have it does not count.
 func (s *Store) UnstagedNode(ctx context.Context, id uuid.UUID) (string, error) {
-	nodes, err := column[string](ctx, s.pool, `SELECT node FROM unstaged u JOIN roots r ON r.id = u.root_id
+	node, err := firstValue[string](ctx, s.pool, `SELECT node FROM unstaged u JOIN roots r ON r.id = u.root_id
 		WHERE conversation = $1 AND position IS NOT NULL AND NOT is_stranger(node, $1)
 		ORDER BY node NOT IN (SELECT name FROM up_nodes), node IN (SELECT name FROM machines), node LIMIT 1`, id)
-	return append(nodes, "")[0], err
+	if node == nil {
+		return "", err
+	}
+	return *node, nil
 }

@@ -49,7 +49,8 @@ func (s *Store) FinishDiscard(ctx context.Context, d Discard, top string, remove
 		// A folder's mark would not fit the new folder, and a script's session is nothing without its screen.
 		return change(ctx, tx, errNoDiscard(d.ProjectID), `
 			UPDATE discards SET discarded_at = clock_timestamp(),
-				projects = (SELECT coalesce(jsonb_agg(to_jsonb(p) - 'folder'), '[]') FROM projects p WHERE id = ANY($2)),
+				projects = (SELECT coalesce(jsonb_agg(to_jsonb(p) - 'folder'), '[]') FROM projects p
+					WHERE id = ANY($2)),
 				sessions = (SELECT coalesce(jsonb_agg(to_jsonb(s) #- '{ending,message}'), '[]') FROM sessions s
 					WHERE s.project_id = ANY($2) AND role = '' AND trashed_at IS NULL),
 				conversations = ARRAY(SELECT DISTINCT conversation FROM visits
@@ -86,7 +87,7 @@ func (s *Store) UndoDiscard(ctx context.Context, project uuid.UUID) (sessions []
 		sessions, err = insertSaved(ctx, tx, "sessions", rows.Sessions)
 		return err
 	})
-	if sqlState(err) == "23505" {
+	if sqlState(err) == uniqueViolation {
 		err = fault.Conflict("the worktree's folder is back, but is another project's now; use that project")
 	}
 	return sessions, err
@@ -100,15 +101,8 @@ func insertSaved(ctx context.Context, tx pgx.Tx, table string, rows []byte) ([]u
 	if err != nil || columns[0] == "" {
 		return []uuid.UUID{}, err
 	}
-	return column[uuid.UUID](ctx, tx, fmt.Sprintf(
-		`INSERT INTO %[1]s (%[2]s) SELECT %[2]s FROM jsonb_populate_recordset(NULL::%[1]s, $1) RETURNING id`,
-		table, columns[0]), rows)
-}
-
-// LiveSessionsWithin lists the sessions that have a process in a node's projects at or below dir.
-func (s *Store) LiveSessionsWithin(ctx context.Context, node, dir string) ([]uuid.UUID, error) {
-	return column[uuid.UUID](ctx, s.pool,
-		`SELECT id FROM sessions WHERE process = 'live' AND project_id IN (SELECT id`+within+`)`, node, dir)
+	const insert = `INSERT INTO %[1]s (%[2]s) SELECT %[2]s FROM jsonb_populate_recordset(NULL::%[1]s, $1) RETURNING id`
+	return column[uuid.UUID](ctx, tx, fmt.Sprintf(insert, table, columns[0]), rows)
 }
 
 func errNoDiscard(project uuid.UUID) error {

@@ -24,13 +24,14 @@ func homeEdits(condition string) string {
 		ORDER BY e.id, e.copied, c.forked_from IS NOT NULL, c.at, c.copy, e.start`
 }
 
-// editColumns selects a [model.AgentEdit] from the rows e of [homeEdits]. A subagent's prompt is the one that led its parent
-// to delegate, shortly before it began.
-const editColumns = `e.id AS key, e.start, e.at, e.sid, e.copy, e.agent, e.node, e.title, e.subagent, e.message_id, e.path,
-		e.moved_from, e.kind = 'deleted' AS deleted,
+// editColumns selects a [model.AgentEdit] from the rows e of [homeEdits]. A subagent's prompt is the one that led its
+// parent to delegate, shortly before it began.
+const editColumns = `e.id AS key, e.start, e.at, e.sid, e.copy, e.agent, e.node, e.title, e.subagent, e.message_id,
+		e.path, e.moved_from, e.kind = 'deleted' AS deleted,
 		coalesce(d.prompt, e.prompt) AS prompt, coalesce(d.prompt_id, e.prompt_id) AS prompt_id,
 		CASE WHEN d.prompt IS NULL THEN '' ELSE e.prompt END AS task`
 
+// withDelegation follows a subquery of edits. It names that e, and adds the delegation d that [editColumns] needs.
 const withDelegation = ` e LEFT JOIN LATERAL (
 		SELECT prompt, prompt_id FROM delegations,
 			(SELECT (info ->> 'first')::timestamptz AS began FROM files WHERE id = e.file) subagent
@@ -111,7 +112,8 @@ func (s *Store) EditsWithText(
 	}
 	rows, err := list[row](ctx, s.pool, `SELECT `+editColumns+`, kind, lines, befores, afters, total FROM (
 			SELECT *, count(*) OVER () AS total,
-				sum(pg_column_size(befores) + pg_column_size(afters)) OVER (ORDER BY at DESC, start DESC, id DESC) AS size
+				sum(pg_column_size(befores) + pg_column_size(afters))
+					OVER (ORDER BY at DESC, start DESC, id DESC) AS size
 			FROM (`+homeEdits(`e.path_key = ANY($2)`)+`) e WHERE at <= $3
 		)`+withDelegation+` WHERE size <= $4 ORDER BY e.at DESC, e.start DESC, e.id DESC`,
 		uuid.Nil, pathKeys(paths), before.OrStart().At, mostEditText)
@@ -126,9 +128,10 @@ func (s *Store) EditsWithText(
 // EditedFiles returns a page of the files that an entry and its subagents edited, by path.
 func (s *Store) EditedFiles(ctx context.Context, c Conversation, after string, limit int) ([]model.EditedFile, error) {
 	const own = `FROM edits WHERE file = ANY(ARRAY(SELECT id FROM files WHERE entry = $2))`
+	const isOwn = `e.path_key = ANY(ARRAY(SELECT DISTINCT path_key ` + own + `)) AND e.id IN (SELECT id ` + own + `)`
 	return list[model.EditedFile](ctx, s.pool, `
 		SELECT DISTINCT ON (path) path, count(*) OVER (PARTITION BY path) AS edits, kind = 'deleted' AS deleted,
 			at, message_id, subagent
-		FROM (`+homeEdits(`e.path_key = ANY(ARRAY(SELECT DISTINCT path_key `+own+`)) AND e.id IN (SELECT id `+own+`)`)+`) e
+		FROM (`+homeEdits(isOwn)+`) e
 		WHERE sid = $1 AND path > $3 ORDER BY path, at DESC, start DESC LIMIT $4`, c.ID, c.Copy, after, limit)
 }

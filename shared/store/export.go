@@ -45,12 +45,12 @@ func (e Export) ReadsDisk(u Unexported) bool { return e.Dir == "" || u.Dir == e.
 
 // These follow the parameters of [whereClause], and take the population as $6.
 const (
-	// nobodysFolder tests whether what names no folder can only be the export's: no other folder shares the population.
-	nobodysFolder = `NOT EXISTS (SELECT FROM conversations WHERE dir = $6 AND cwd NOT IN ('', $4))`
+	// hasNoOtherFolder tests that no other folder shares the population. Then what names no folder is the export's.
+	hasNoOtherFolder = `NOT EXISTS (SELECT FROM conversations WHERE dir = $6 AND cwd NOT IN ('', $4))`
 	// exportsEntry tests the conversation c.
-	exportsEntry = `(` + whereClause + ` OR c.cwd = '' AND c.dir = $6 AND ` + nobodysFolder + `)`
+	exportsEntry = `(` + whereClause + ` OR c.cwd = '' AND c.dir = $6 AND ` + hasNoOtherFolder + `)`
 	// exportsLooseFile tests a file f that belongs to no entry.
-	exportsLooseFile = `$6 IN ('', f.dir) AND ($4 IN ('', f.cwd) OR f.cwd = '' AND ` + nobodysFolder + `)`
+	exportsLooseFile = `$6 IN ('', f.dir) AND ($4 IN ('', f.cwd) OR f.cwd = '' AND ` + hasNoOtherFolder + `)`
 )
 
 // ExportFiles returns the files of an export, by path. They are those of the untrashed entries in its scope, those
@@ -75,7 +75,8 @@ func (s *Store) ExportFiles(ctx context.Context, e Export) ([]ExportFile, error)
 			CASE WHEN purged_at IS NULL THEN size ELSE least(size, i.stop) END AS size,
 			CASE WHEN purged_at IS NULL THEN sha256 END AS sha256
 		FROM files f LEFT JOIN inherited i USING (id)
-		WHERE retained AND i.id IS NOT NULL OR purged_at IS NULL AND (i.id IS NOT NULL OR entry IN (SELECT copy FROM chosen)
+		WHERE retained AND i.id IS NOT NULL OR purged_at IS NULL AND (
+			i.id IS NOT NULL OR entry IN (SELECT copy FROM chosen)
 			OR entry = 0 AND $10 AND `+exportsLooseFile+` AND trashed_at IS NULL AND $7 <> 'archive')
 		ORDER BY root_id, path, superseded, written_at DESC, f.id`,
 		w.with(e.Dir, e.Scope, e.SID, e.Copy, e.SID == uuid.Nil)...)
@@ -118,7 +119,8 @@ func (s *Store) CanExport(ctx context.Context, e Export) (has bool, err error) {
 	return has, err
 }
 
-// Unexported lists them for an export, those of the nodes that are up first. They count as hot.
+// Unexported lists the excluded transcripts that an export covers, those of the nodes that are up first. They count
+// as hot.
 func (s *Store) Unexported(ctx context.Context, e Export) ([]Unexported, error) {
 	w, err := e.where(ctx, s)
 	if err != nil {
@@ -127,8 +129,8 @@ func (s *Store) Unexported(ctx context.Context, e Export) ([]Unexported, error) 
 	return list[Unexported](ctx, s.pool, `
 		SELECT node, dir, count(*), CASE WHEN node IN (SELECT name FROM up_nodes) THEN n.url ELSE '' END AS url
 		FROM unstaged JOIN roots r ON r.id = root_id JOIN nodes n ON n.name = node
-		WHERE ($1 IN ('', dir) OR dir = ANY($6)) AND $2 <> 'archive' AND (conversation = $3 OR $4) AND position IS NOT NULL AND NOT forgotten
-			AND $5 IN ('', node)
+		WHERE ($1 IN ('', dir) OR dir = ANY($6)) AND $2 <> 'archive' AND (conversation = $3 OR $4)
+			AND position IS NOT NULL AND NOT forgotten AND $5 IN ('', node)
 		GROUP BY node, dir, n.url ORDER BY node NOT IN (SELECT name FROM up_nodes), node, dir`,
 		e.Dir, e.Scope, e.SID, e.SID == uuid.Nil, e.Node, w.Populations())
 }
@@ -152,12 +154,8 @@ func (s *Store) DownloadCode(
 
 // Download returns the export that a code stands for.
 func (s *Store) Download(ctx context.Context, code string) (Export, error) {
-	found, err := one[struct{ Export Export }](
-		ctx,
-		s.pool,
-		fault.Unauthorized("this download link is unknown or has expired; ask for the export again"),
-		`SELECT export FROM download_codes WHERE hash = $1 AND expires_at > now()`,
-		auth.Hash(code),
-	)
+	refusal := fault.Unauthorized("this download link is unknown or has expired; ask for the export again")
+	found, err := one[struct{ Export Export }](ctx, s.pool, refusal,
+		`SELECT export FROM download_codes WHERE hash = $1 AND expires_at > now()`, auth.Hash(code))
 	return found.Export, err
 }

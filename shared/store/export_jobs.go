@@ -29,12 +29,9 @@ const exportJobColumns = "id, dir, scope, sid, copy, project, node, cwd, redact,
 // it, and this caller alone is to start it.
 func (s *Store) JoinExportJob(ctx context.Context, e Export) (job ExportJob, start bool, err error) {
 	// An unfinished job is kept longer, so that its starts are counted.
-	err = exec(
-		ctx,
-		s.pool,
+	err = exec(ctx, s.pool,
 		`DELETE FROM export_jobs WHERE touched_at < now() - $1::interval * CASE WHEN done THEN 1 ELSE 10 END`,
-		ExportJobLease,
-	)
+		ExportJobLease)
 	if err != nil {
 		return job, false, err
 	}
@@ -52,7 +49,8 @@ func (s *Store) JoinExportJob(ctx context.Context, e Export) (job ExportJob, sta
 		}
 		start = tag.RowsAffected() > 0
 		job, err = one[ExportJob](ctx, tx, nil, `SELECT `+exportJobColumns+` FROM export_jobs
-			WHERE (dir, scope, sid, copy, project, node, cwd, redact, worktrees) = ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+			WHERE (dir, scope, sid, copy, project, node, cwd, redact, worktrees)
+				= ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 			export...)
 		return err
 	})
@@ -67,13 +65,8 @@ func (s *Store) TouchExportJob(ctx context.Context, id uuid.UUID) (ExportJob, er
 
 // FinishExportJob records a job's outcome, unless it has one.
 func (s *Store) FinishExportJob(ctx context.Context, id uuid.UUID, failure string) error {
-	return exec(
-		ctx,
-		s.pool,
-		`UPDATE export_jobs SET done = true, failure = $2, touched_at = now() WHERE id = $1 AND NOT done`,
-		id,
-		failure,
-	)
+	return exec(ctx, s.pool,
+		`UPDATE export_jobs SET done = true, failure = $2, touched_at = now() WHERE id = $1 AND NOT done`, id, failure)
 }
 
 // DeleteExportJob forgets a job, so that the next request for its export builds a new one.

@@ -28,6 +28,7 @@ func (s *Store) PublishHolders(ctx context.Context, node string, holders []Holde
 			DELETE FROM outside_holders WHERE node = $1 AND conversation NOT IN (SELECT conversation FROM present)
 		)
 		INSERT INTO outside_holders (node, conversation, holder) SELECT $1, conversation, holder FROM present
-		ON CONFLICT (node, conversation) DO UPDATE SET holder = excluded.holder WHERE outside_holders.holder <> excluded.holder`,
+		ON CONFLICT (node, conversation) DO UPDATE SET holder = excluded.holder
+		WHERE outside_holders.holder <> excluded.holder`,
 		node, append([]Holder{}, holders...))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // Change announces that a row was added, changed or removed, by any node.
@@ -56,22 +57,31 @@ func (s *Store) listen(ctx context.Context, handle func(Change)) error {
 	}
 	handle(Change{Kind: AnythingChanged})
 	for {
-		wait, cancel := untilPing(ctx, conn)
-		note, err := conn.WaitForNotification(wait)
-		cancel()
+		note, err := nextNotification(ctx, conn)
 		if err != nil {
-			// Silence is normal, unless the connection is half open.
-			ping, cancel := context.WithTimeout(ctx, connectTimeout)
-			err = conn.Ping(ping)
-			cancel()
-			if err != nil {
-				return err
-			}
-			continue
+			return err
 		}
 		kind, text, _ := strings.Cut(note.Payload, ":")
 		if id, err := uuid.Parse(text); err == nil {
 			handle(Change{Kind: kind, ID: id})
+		}
+	}
+}
+
+// nextNotification waits for as long as the connection answers. Silence is normal, unless it is half open.
+func nextNotification(ctx context.Context, conn *pgx.Conn) (*pgconn.Notification, error) {
+	for {
+		wait, cancel := untilPing(ctx, conn)
+		note, err := conn.WaitForNotification(wait)
+		cancel()
+		if err == nil {
+			return note, nil
+		}
+		ping, cancel := context.WithTimeout(ctx, connectTimeout)
+		err = conn.Ping(ping)
+		cancel()
+		if err != nil {
+			return nil, err
 		}
 	}
 }
@@ -83,3 +93,6 @@ func untilPing(ctx context.Context, conn *pgx.Conn) (context.Context, context.Ca
 	}
 	return context.WithTimeout(ctx, listenerPing)
 }
+
+// announceChanges takes a kind of [Change] and a list of ids.
+const announceChanges = `SELECT pg_notify('commander', $1 || ':' || id) FROM unnest($2::uuid[]) id`

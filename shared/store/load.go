@@ -44,13 +44,12 @@ func (s *Store) Load(ctx context.Context, from Layout, dump Dumper) (rows int64,
 	return rows, s.Migrate(ctx)
 }
 
+// clear empties the tables that a copy has, once it has checked that they have the same columns here.
 func (n *Snapshot) clear(ctx context.Context, from Layout) error {
 	names := []string{"loaded"}
 	for _, t := range from.Tables {
-		if !slices.ContainsFunc(
-			n.Tables,
-			func(own Table) bool { return own.Name == t.Name && slices.Equal(own.Columns, t.Columns) },
-		) {
+		isSame := func(own Table) bool { return own.Name == t.Name && slices.Equal(own.Columns, t.Columns) }
+		if !slices.ContainsFunc(n.Tables, isSame) {
 			return fmt.Errorf("table %q is not as schema version %d has it", t.Name, from.Schema)
 		}
 		names = append(names, t.identifier())
@@ -58,6 +57,7 @@ func (n *Snapshot) clear(ctx context.Context, from Layout) error {
 	return exec(ctx, n.tx, "TRUNCATE "+strings.Join(names, ", "))
 }
 
+// load fills one table, with its triggers off, and reads it back.
 func (n *Snapshot) load(ctx context.Context, t Table, dump Dumper) (digest, error) {
 	if err := exec(ctx, n.tx, "ALTER TABLE "+t.identifier()+" DISABLE TRIGGER USER"); err != nil {
 		return digest{}, err
@@ -86,22 +86,21 @@ func (n *Snapshot) load(ctx context.Context, t Table, dump Dumper) (digest, erro
 	return got, exec(ctx, n.tx, "ALTER TABLE "+t.identifier()+" ENABLE TRIGGER USER; ANALYZE "+t.identifier())
 }
 
+// finishLoad moves the sequences past the loaded rows, records the digest that [Snapshot.Use] compares, and commits.
 func (n *Snapshot) finishLoad(ctx context.Context, digests map[string]digest) error {
 	statements, err := column[string](ctx, n.tx, `
 		SELECT format('SELECT setval(%L, max(%I)) FROM %I', sequence, column_name, table_name)
-		FROM information_schema.columns, pg_get_serial_sequence(format('%I.%I', table_schema, table_name), column_name) AS sequence
+		FROM information_schema.columns,
+			pg_get_serial_sequence(format('%I.%I', table_schema, table_name), column_name) AS sequence
 		WHERE table_schema = current_schema() AND table_name <> 'goose_db_version' AND sequence IS NOT NULL`)
 	if err != nil {
 		return err
 	}
-	if err := exec(
-		ctx,
-		n.tx,
-		strings.Join(append(statements, `UPDATE nodes SET heartbeat_at = NULL`), ";"),
-	); err != nil {
+	statements = append(statements, `UPDATE nodes SET heartbeat_at = NULL`)
+	if err := exec(ctx, n.tx, strings.Join(statements, ";")); err != nil {
 		return err
 	}
-	delete(digests, "nodes")
+	delete(digests, "nodes") // it has just been changed
 	all, err := n.digest(ctx, digests)
 	if err != nil {
 		return err

@@ -15,8 +15,8 @@ import (
 const MachinesChanged = "machines"
 
 // machineColumn is a node's [model.Machine], or null.
-const machineColumn = `(SELECT jsonb_build_object('server', server, 'ssh', ssh, 'platform', platform, 'agents', agents,
-		'roundTripMs', round_trip_ms, 'load', load, 'cpus', cpus, 'problem', problem)
+const machineColumn = `(SELECT jsonb_build_object('server', server, 'ssh', ssh, 'platform', platform,
+		'agents', agents, 'roundTripMs', round_trip_ms, 'load', load, 'cpus', cpus, 'problem', problem)
 	FROM machines m WHERE m.name = nodes.name) AS machine`
 
 // Machine is how a server reaches a machine.
@@ -41,8 +41,8 @@ func (s *Store) AddMachine(ctx context.Context, m Machine) error {
 	return s.inTx(ctx, func(tx pgx.Tx) error { return addMachine(ctx, tx, m, nil, true) })
 }
 
-// addMachine takes a name. That of a node which has been removed comes with its projects and its history, so another
-// data directory gets it only if mayInherit.
+// addMachine gives a machine its name. The name of a node that has been removed comes with that node's projects and
+// history, so another data directory gets it only if mayInherit.
 func addMachine(ctx context.Context, tx pgx.Tx, m Machine, credential []byte, mayInherit bool) error {
 	twins, err := column[string](ctx, tx,
 		`SELECT name FROM nodes WHERE instance = $1 AND name <> $2 AND NOT forgotten`, m.Instance, m.Name)
@@ -107,7 +107,8 @@ func (s *Store) LinkMachine(ctx context.Context, l Link) (roots []Root, err erro
 	return roots, err
 }
 
-// PulseMachine keeps a machine up, and records how it is doing. Of state, it takes what changes.
+// PulseMachine keeps a machine up, and records how it is doing. It uses only the fields of state that change
+// while a link lasts.
 func (s *Store) PulseMachine(ctx context.Context, name string, link uuid.UUID, state model.Machine) error {
 	return change(ctx, s.pool, ErrLinkReplaced, `
 		WITH linked AS (
@@ -163,49 +164,4 @@ func (s *Store) NodesConcerned(ctx context.Context, c Change) ([]string, error) 
 			`SELECT DISTINCT node FROM files f JOIN roots r ON r.id = f.root_id WHERE conversation = $1`, c.ID)
 	}
 	return nil, nil
-}
-
-// Entrust lets a machine be sent conversations that other nodes have.
-func (s *Store) Entrust(ctx context.Context, node string, conversations []uuid.UUID) error {
-	return exec(ctx, s.pool, `INSERT INTO entrusted SELECT $1, unnest($2::uuid[]) ON CONFLICT DO NOTHING`,
-		node, conversations)
-}
-
-// EntrustIfOwn is [Store.Entrust] for a conversation that only this machine has had.
-func (s *Store) EntrustIfOwn(ctx context.Context, node string, conversation uuid.UUID) error {
-	return exec(ctx, s.pool, `INSERT INTO entrusted SELECT $1, $2 FROM files f JOIN roots r ON r.id = f.root_id
-		WHERE conversation = $2 HAVING bool_and(node = $1) ON CONFLICT DO NOTHING`, node, conversation)
-}
-
-// entrustMoved lets the sessions of a project that has moved to a machine go on there.
-func entrustMoved(ctx context.Context, tx pgx.Tx, old, moved Project) error {
-	return exec(ctx, tx, `INSERT INTO entrusted SELECT m.name, claude_session_id FROM sessions, machines m
-		WHERE project_id = $1 AND claude_session_id IS NOT NULL AND m.name = $3 AND m.name <> $2
-			AND NOT is_stranger($2, claude_session_id)
-		ON CONFLICT DO NOTHING`, moved.ID, old.Node, moved.Node)
-}
-
-// checkNotAdrift refuses to take a project from a machine without a link, whose agents would then run twice.
-func checkNotAdrift(ctx context.Context, tx pgx.Tx, p Project) error {
-	running, err := column[string](ctx, tx, `SELECT s.name FROM sessions s, machines m
-		WHERE project_id = $1 AND process = 'live' AND m.name = $2 AND m.name NOT IN (SELECT name FROM up_nodes)`,
-		p.ID, p.Node)
-	if len(running) > 0 {
-		return fault.Conflict("the machine %q cannot be reached, and the session %q may be going on there; "+
-			"bring it back, remove it if it is lost, or fork the conversation", p.Node, running[0]).
-			WithCode("conversation_in_use")
-	}
-	return err
-}
-
-// NotEntrusted returns those of the conversations that a machine may not be sent.
-func (s *Store) NotEntrusted(ctx context.Context, node string, conversations []uuid.UUID) ([]uuid.UUID, error) {
-	return column[uuid.UUID](ctx, s.pool,
-		`SELECT unnest($2::uuid[]) EXCEPT SELECT conversation FROM entrusted WHERE node = $1`, node, conversations)
-}
-
-// IsWithheld reports whether node is a machine, and the conversation another node's that has not been entrusted to it.
-func (s *Store) IsWithheld(ctx context.Context, node string, conversation uuid.UUID) (isWithheld bool, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT is_withheld($1, $2)`, node, conversation).Scan(&isWithheld)
-	return isWithheld, err
 }

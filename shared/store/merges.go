@@ -34,12 +34,12 @@ func (s *Store) BegunMerges(ctx context.Context, node string) ([]BegunMerge, err
 
 // TitleOfWork returns the title of the conversation in a project that was written to last, or "".
 func (s *Store) TitleOfWork(ctx context.Context, project uuid.UUID) (string, error) {
-	titles, err := column[string](ctx, s.pool, `
+	title, err := firstValue[string](ctx, s.pool, `
 		SELECT c.title FROM sessions s JOIN conversations c ON c.id = s.claude_session_id
 		WHERE s.project_id = $1 AND s.trashed_at IS NULL AND c.user_prompts > 0
 		ORDER BY c.last_ts DESC LIMIT 1`, project)
-	if len(titles) == 0 {
+	if title == nil {
 		return "", err
 	}
-	return titles[0], err
+	return *title, nil
 }

@@ -31,7 +31,8 @@ func (s *Store) migrateTo(ctx context.Context, version int64) error {
 	if err != nil {
 		return err
 	}
-	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 600))
+	const secondsBetweenTries, tries = 1, 600 // another node may be in a long migration
+	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(secondsBetweenTries, tries))
 	if err != nil {
 		return err
 	}

@@ -30,9 +30,8 @@ func (s *Store) InviteNode(ctx context.Context, token uuid.UUID, name string) (i
 // JoinNode spends an invitation on a machine, and returns its name. If the name is refused, the code still works.
 func (s *Store) JoinNode(ctx context.Context, j model.Joining) (name string, err error) {
 	type invitation struct{ Name string }
-	refusal := fault.Unauthorized(
-		"this invitation is unknown, expired or already used; get a new one with `commander node invite`",
-	).WithCode("bad_invitation")
+	const message = "this invitation is unknown, expired or already used; get a new one with `commander node invite`"
+	refusal := fault.Unauthorized(message).WithCode("bad_invitation")
 	err = s.inTx(ctx, func(tx pgx.Tx) error {
 		spent, err := one[invitation](ctx, tx, refusal,
 			`DELETE FROM node_invites WHERE hash = $1 AND expires_at > now() RETURNING name`, auth.Hash(j.Code))
@@ -42,10 +41,11 @@ func (s *Store) JoinNode(ctx context.Context, j model.Joining) (name string, err
 		if name, err = model.MachineName(cmp.Or(spent.Name, j.Name)); err != nil {
 			return err
 		}
-		return addMachine(ctx, tx, Machine{Name: name, Instance: j.Instance}, auth.Hash(j.Credential), spent.Name != "")
+		mayInherit := spent.Name != "" // only whoever invites can give away a removed node's name
+		return addMachine(ctx, tx, Machine{Name: name, Instance: j.Instance}, auth.Hash(j.Credential), mayInherit)
 	})
 	if errors.Is(err, refusal) { // the same machine may be asking again
-		if m, unknown := s.AuthenticateMachine(ctx, j.Credential); unknown == nil {
+		if m, err := s.AuthenticateMachine(ctx, j.Credential); err == nil {
 			return m.Name, nil
 		}
 	}

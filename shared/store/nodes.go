@@ -20,11 +20,8 @@ func (s *Store) Nodes(ctx context.Context) ([]Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	roots, err := list[Root](
-		ctx,
-		s.pool,
-		`SELECT `+rootColumns+` FROM roots WHERE position IS NOT NULL ORDER BY position`,
-	)
+	roots, err := list[Root](ctx, s.pool,
+		`SELECT `+rootColumns+` FROM roots WHERE position IS NOT NULL ORDER BY position`)
 	for i := range nodes {
 		nodes[i].Roots = []Root{}
 		for _, r := range roots {
@@ -46,15 +43,13 @@ func (s *Store) Node(ctx context.Context, name string) (Node, error) {
 func (s *Store) RegisterNode(ctx context.Context, n Node, instance uuid.UUID) ([]Root, error) {
 	var roots []Root
 	err := s.inTx(ctx, func(tx pgx.Tx) error {
-		taken := fault.Conflict(
-			"another node named %q is up on this database; give this one its own name with --node",
-			n.Name,
-		)
+		const message = "another node named %q is up on this database; give this one its own name with --node"
+		taken := fault.Conflict(message, n.Name)
 		err := change(ctx, tx, taken, `
 			INSERT INTO nodes (name, instance, url, version, heartbeat_at, client)
 			VALUES ($1, $2, $3, $4, now(), current_setting('application_name'))
-			ON CONFLICT (name) DO UPDATE SET instance = $2, url = $3, version = $4, heartbeat_at = now(), forgotten = false,
-				client = excluded.client, server = NULL
+			ON CONFLICT (name) DO UPDATE SET instance = $2, url = $3, version = $4, heartbeat_at = now(),
+				forgotten = false, client = excluded.client, server = NULL
 			WHERE (nodes.instance = $2 OR nodes.name NOT IN (SELECT name FROM up_nodes))
 				AND nodes.name NOT IN (SELECT name FROM machines)`, n.Name, instance, n.URL, n.Version)
 		if err != nil {
@@ -66,18 +61,23 @@ func (s *Store) RegisterNode(ctx context.Context, n Node, instance uuid.UUID) ([
 	return roots, err
 }
 
+// replaceRoots makes n's roots the node's configured ones. An earlier root keeps its row, but has no position.
 func replaceRoots(ctx context.Context, tx pgx.Tx, n Node) ([]Root, error) {
 	err := exec(ctx, tx, `UPDATE roots SET position = NULL, status = 'unscanned', error = '' WHERE node = $1`, n.Name)
+	if err != nil {
+		return nil, err
+	}
 	roots := make([]Root, len(n.Roots))
 	for i, r := range n.Roots {
-		if err == nil {
-			roots[i], err = one[Root](ctx, tx, nil, `
-				INSERT INTO roots (node, agent, path, name, position) VALUES ($1, $2, $3, $4, $5)
-				ON CONFLICT (node, agent, path) DO UPDATE SET name = $4, position = $5
-				RETURNING `+rootColumns, n.Name, r.Agent, r.Path, r.Name, i)
+		roots[i], err = one[Root](ctx, tx, nil, `
+			INSERT INTO roots (node, agent, path, name, position) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (node, agent, path) DO UPDATE SET name = $4, position = $5
+			RETURNING `+rootColumns, n.Name, r.Agent, r.Path, r.Name, i)
+		if err != nil {
+			return nil, err
 		}
 	}
-	return roots, err
+	return roots, nil
 }
 
 // AddRoot gives a registered node one more root, after those that it has.
@@ -125,4 +125,16 @@ func (s *Store) ForgetNode(ctx context.Context, name string) error {
 
 func errNoNode(name string) error {
 	return fault.NotFound("there is no node named %.100q", name)
+}
+
+// SetRootStatus records the outcome of a scan.
+func (s *Store) SetRootStatus(ctx context.Context, root int64, status, cause string) error {
+	return exec(ctx, s.pool, `UPDATE roots SET status = $2, error = $3, scanned_at = now() WHERE id = $1`,
+		root, status, cause)
+}
+
+// SetIndexing records a node's progress.
+func (s *Store) SetIndexing(ctx context.Context, node string, p Indexing) error {
+	return exec(ctx, s.pool, `UPDATE nodes SET indexing_done = $2, indexing_total = $3 WHERE name = $1`,
+		node, p.Done, p.Total)
 }

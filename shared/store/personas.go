@@ -67,16 +67,12 @@ func (s *Store) DeletePersona(ctx context.Context, name string) error {
 			return fault.Conflict("the persona %s is the default of %s; choose another in the project's settings first",
 				name, strings.Join(projects, ", ")).WithCode("persona_in_use")
 		}
-		return exec(
-			ctx,
-			tx,
-			`UPDATE projects SET defaults = defaults - 'persona' WHERE defaults->>'persona' = $1`,
-			name,
-		)
+		return exec(ctx, tx,
+			`UPDATE projects SET defaults = defaults - 'persona' WHERE defaults->>'persona' = $1`, name)
 	})
 }
 
 func errNoPersona(name string) error {
-	return fault.NotFound("there is no persona %.100q; `commander persona` lists them", name).
-		WithCode("persona_not_found")
+	const message = "there is no persona %.100q; `commander persona` lists them"
+	return fault.NotFound(message, name).WithCode("persona_not_found")
 }

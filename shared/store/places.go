@@ -42,13 +42,9 @@ func rememberWorktrees(ctx context.Context, tx pgx.Tx, projects []uuid.UUID) err
 
 // FormerOwner returns the project that a folder, or one above it, last belonged to, or nil.
 func (s *Store) FormerOwner(ctx context.Context, node, dir string) (*uuid.UUID, error) {
-	owners, err := column[uuid.UUID](ctx, s.pool, `
+	return firstValue[uuid.UUID](ctx, s.pool, `
 		SELECT project_id FROM former_places WHERE node = $1 AND starts_with($2 || '/', path || '/')
 		ORDER BY length(path) DESC, left_at DESC LIMIT 1`, node, dir)
-	if len(owners) == 0 {
-		return nil, err
-	}
-	return &owners[0], err
 }
 
 // followMoves gives entries the project that they began in, if that has moved. A project that has taken its place
@@ -65,8 +61,11 @@ func (s *Store) followMoves(ctx context.Context, entries []Conversation, ids []u
 	for _, m := range moves {
 		for i := range entries {
 			c := &entries[i]
+			if c.ID != m.Conversation {
+				continue
+			}
 			wasThere := func(p Project) bool { return p.ID == *c.Project && p.CreatedAt.Before(m.LeftAt) }
-			if c.ID == m.Conversation && (c.Project == nil || !slices.ContainsFunc(present, wasThere)) {
+			if c.Project == nil || !slices.ContainsFunc(present, wasThere) {
 				c.Project = &m.ProjectID
 			}
 		}

@@ -38,8 +38,10 @@ const unlisted = `(SELECT DISTINCT dir, conversation FROM unstaged u JOIN roots 
 func (s *Store) Populations(ctx context.Context, only, after string, limit int) ([]Population, error) {
 	return list[Population](ctx, s.pool, `
 		WITH staged AS (
-			SELECT dir, count(*), count(*) FILTER (WHERE shelf = 'hot') AS hot, count(*) FILTER (WHERE shelf = 'archive') AS archive,
-				sum(size_bytes)::bigint AS size_bytes, max(last_ts) AS last_ts, (array_agg(cwd ORDER BY cwd = '', at DESC))[1] AS cwd,
+			SELECT dir, count(*), count(*) FILTER (WHERE shelf = 'hot') AS hot,
+				count(*) FILTER (WHERE shelf = 'archive') AS archive,
+				sum(size_bytes)::bigint AS size_bytes, max(last_ts) AS last_ts,
+				(array_agg(cwd ORDER BY cwd = '', at DESC))[1] AS cwd,
 				(array_agg(DISTINCT cwd) FILTER (WHERE cwd <> ''))[:20] AS folders
 			FROM shelved WHERE trashed_at IS NULL GROUP BY dir
 		), named AS (SELECT dir, count(*) FROM `+unlisted+` u GROUP BY dir)
@@ -49,7 +51,8 @@ func (s *Store) Populations(ctx context.Context, only, after string, limit int) 
 			coalesce(excluded, false) AS excluded, max_age_days, hot_max,
 			(SELECT id FROM projects WHERE path = cwd ORDER BY created_at LIMIT 1) AS project
 		FROM staged FULL JOIN named USING (dir) FULL JOIN policies USING (dir)
-		WHERE $1 IN ('', dir) AND (lower(dir), dir) > (lower($2), $2) ORDER BY lower(dir), dir LIMIT $3`, only, after, limit)
+		WHERE $1 IN ('', dir) AND (lower(dir), dir) > (lower($2), $2) ORDER BY lower(dir), dir LIMIT $3`,
+		only, after, limit)
 }
 
 // SetPolicy replaces a population's policy, and tells the nodes.
@@ -65,9 +68,6 @@ func (s *Store) SetPolicy(ctx context.Context, dir string, p Policy) error {
 		return tx.SendBatch(ctx, batch).Close()
 	})
 }
-
-// announceChanges takes a kind of [Change] and a list of ids.
-const announceChanges = `SELECT pg_notify('commander', $1 || ':' || id) FROM unnest($2::uuid[]) id`
 
 // Hidden is the conversations that one shelf keeps out of the index.
 type Hidden struct {
@@ -94,17 +94,20 @@ func (s *Store) HiddenWithin(ctx context.Context, w Where) (excluded, archive Hi
 	}
 	rows, err := list[row](ctx, s.pool, `
 		SELECT dir, shelf, sum(n)::bigint AS count FROM (
-			SELECT dir, shelf, 1 AS n FROM shelved WHERE trashed_at IS NULL AND dir = ANY(ARRAY(SELECT dir FROM policies))
+			SELECT dir, shelf, 1 AS n FROM shelved
+			WHERE trashed_at IS NULL AND dir = ANY(ARRAY(SELECT dir FROM policies))
 			UNION ALL SELECT dir, 'excluded', 1 FROM `+unlisted+` u
 			UNION ALL SELECT dir, 'excluded', 0 FROM policies WHERE excluded
-		) s WHERE shelf <> 'hot' AND ($1::text[] IS NULL OR dir = ANY($1)) GROUP BY 1, 2 ORDER BY 1`, w.Populations())
+		) s WHERE shelf <> 'hot' AND ($1::text[] IS NULL OR dir = ANY($1)) GROUP BY 1, 2 ORDER BY 1`,
+		w.Populations())
 	excluded.Populations, archive.Populations = []HiddenCount{}, []HiddenCount{}
 	for _, r := range rows {
 		shelf := &archive
 		if r.Shelf == ShelfExcluded {
 			shelf = &excluded
 		}
-		shelf.Count, shelf.Populations = shelf.Count+r.Count, append(shelf.Populations, r.HiddenCount)
+		shelf.Count += r.Count
+		shelf.Populations = append(shelf.Populations, r.HiddenCount)
 	}
 	return excluded, archive, err
 }

@@ -20,7 +20,8 @@ func BenchmarkAnExcludedFloodComesAndGoes(b *testing.B) {
 	if err := db.Tidy(b.Context(), true); err != nil {
 		b.Fatal(err)
 	}
-	root := storetest.Node(b, db, "desk", "http://desk", model.Root{Agent: "claude", Name: "claude", Path: "/root"})[0].ID
+	account := model.Root{Agent: "claude", Name: "claude", Path: "/root"}
+	root := storetest.Node(b, db, "desk", "http://desk", account)[0].ID
 	comeAndGo := func(n int) {
 		files, keys := make([]store.Unstaged, n), make([]string, n)
 		for i := range files {

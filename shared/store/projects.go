@@ -41,14 +41,9 @@ func (s *Store) Project(ctx context.Context, id uuid.UUID) (Project, error) {
 
 // Projects lists the projects, oldest first.
 func (s *Store) Projects(ctx context.Context, page Page) ([]Project, error) {
-	return list[Project](
-		ctx,
-		s.pool,
+	return list[Project](ctx, s.pool,
 		`SELECT * FROM projects WHERE (created_at, id) > ($1, $2) ORDER BY created_at, id LIMIT $3`,
-		page.After.Time,
-		page.After.ID,
-		page.limit(),
-	)
+		page.After.Time, page.After.ID, page.limit())
 }
 
 // EditProject applies e. A project does not move from under a running process;
@@ -60,24 +55,9 @@ func (s *Store) EditProject(ctx context.Context, id uuid.UUID, e ProjectEdit) (p
 		if err != nil {
 			return err
 		}
-		moves := e.Path != nil && *e.Path != old.Path || e.Node != nil && *e.Node != old.Node
+		moves := e.moves(old)
 		if moves {
-			if err := checkNotAdrift(ctx, tx, old); err != nil {
-				return err
-			}
-			running, err := column[string](ctx, tx, `SELECT name FROM sessions
-				WHERE project_id = $1 AND process = 'live' AND $2 IN (SELECT name FROM up_nodes)`, id, old.Node)
-			if err != nil {
-				return err
-			}
-			if len(running) > 0 {
-				return fault.Conflict(
-					"the project has %d live sessions, among them %q; stop them before you move it",
-					len(running),
-					running[0],
-				)
-			}
-			if err := exec(ctx, tx, parkSessions+` AND project_id = $1`, id); err != nil {
+			if err := prepareMove(ctx, tx, old); err != nil {
 				return err
 			}
 		}
@@ -88,21 +68,50 @@ func (s *Store) EditProject(ctx context.Context, id uuid.UUID, e ProjectEdit) (p
 				auto_carry_on = coalesce($10, auto_carry_on)
 			WHERE id = $1 RETURNING *`,
 			id, e.Name, e.Path, e.Node, e.Defaults, e.Muted, e.Scripts, e.CheckEachTurn, e.SeenProposal, e.AutoCarryOn)
-		if err == nil && e.AutoCarryOn != nil {
-			err = dropUnwantedPlans(ctx, tx)
-		}
-		if err != nil || !moves {
+		if err != nil {
 			return err
+		}
+		if e.AutoCarryOn != nil {
+			if err := dropUnwantedPlans(ctx, tx); err != nil {
+				return err
+			}
+		}
+		if !moves {
+			return nil
 		}
 		if err := entrustMoved(ctx, tx, old, p); err != nil {
 			return err
 		}
 		return leavePlace(ctx, tx, old, p)
 	})
-	if sqlState(err) == "23505" {
+	if sqlState(err) == uniqueViolation {
 		err = fault.Conflict("that folder is already another project on that node")
 	}
 	return p, err
+}
+
+// moves reports whether e gives the project another folder or another node.
+func (e ProjectEdit) moves(p Project) bool {
+	changesPath := e.Path != nil && *e.Path != p.Path
+	changesNode := e.Node != nil && *e.Node != p.Node
+	return changesPath || changesNode
+}
+
+// prepareMove refuses while a project's agents may be running, and parks those that a node which is down has left.
+func prepareMove(ctx context.Context, tx pgx.Tx, p Project) error {
+	if err := checkNoUnreachableAgents(ctx, tx, p); err != nil {
+		return err
+	}
+	running, err := column[string](ctx, tx, `SELECT name FROM sessions
+		WHERE project_id = $1 AND process = 'live' AND $2 IN (SELECT name FROM up_nodes)`, p.ID, p.Node)
+	if err != nil {
+		return err
+	}
+	if len(running) > 0 {
+		const message = "the project has %d live sessions, among them %q; stop them before you move it"
+		return fault.Conflict(message, len(running), running[0])
+	}
+	return exec(ctx, tx, parkSessions+` AND project_id = $1`, p.ID)
 }
 
 // RemoveProject deletes a project and its trashed sessions. It refuses while
@@ -124,7 +133,8 @@ func (s *Store) RemoveProject(ctx context.Context, id uuid.UUID) error {
 		if len(scripts) > 0 {
 			return fault.Conflict("the project's %s script is still running; stop it first", scripts[0])
 		}
-		return change(ctx, tx, fault.Conflict("the project still has sessions; move them to the trash first"), `
+		inUse := fault.Conflict("the project still has sessions; move them to the trash first")
+		return change(ctx, tx, inUse, `
 			DELETE FROM projects WHERE id = $1
 			AND NOT EXISTS (SELECT FROM sessions WHERE project_id = $1 AND state <> 'trashed' AND role = '')`, id)
 	})
@@ -137,4 +147,17 @@ func lockProject(ctx context.Context, tx pgx.Tx, id uuid.UUID) (Project, error) 
 
 func errNoProject(id uuid.UUID) error {
 	return fault.NotFound("there is no project %s; it may have been removed", id)
+}
+
+// checkNoUnreachableAgents refuses to take a project from a machine without a link. Its agents would run twice.
+func checkNoUnreachableAgents(ctx context.Context, tx pgx.Tx, p Project) error {
+	running, err := column[string](ctx, tx, `SELECT s.name FROM sessions s, machines m
+		WHERE project_id = $1 AND process = 'live' AND m.name = $2 AND m.name NOT IN (SELECT name FROM up_nodes)`,
+		p.ID, p.Node)
+	if len(running) > 0 {
+		const message = "the machine %q cannot be reached, and the session %q may be going on there; " +
+			"bring it back, remove it if it is lost, or fork the conversation"
+		return fault.Conflict(message, p.Node, running[0]).WithCode("conversation_in_use")
+	}
+	return err
 }

@@ -42,10 +42,11 @@ func readQueue(ctx context.Context, tx pgx.Tx, id uuid.UUID) (SessionQueue, erro
 		return SessionQueue{}, err
 	}
 	// A session that never had a queue has no row, and gets the zero values.
-	row, err := one[struct {
+	type queueRow struct {
 		Paused      bool
 		BeganAtTurn int
-	}](ctx, tx, nil, `SELECT paused, began_at_turn FROM queues WHERE session_id = $1`, id)
+	}
+	row, err := one[queueRow](ctx, tx, nil, `SELECT paused, began_at_turn FROM queues WHERE session_id = $1`, id)
 	if err != nil {
 		return SessionQueue{}, err
 	}
@@ -114,9 +115,11 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // checkPrompt returns text as it is to be kept beside the other items.
 func checkPrompt(text string, others []model.QueueItem) (string, error) {
-	text = strings.TrimRight(lineEnds.Replace(strings.TrimPrefix(text, "\ufeff")), "\n")
+	text = strings.TrimPrefix(text, "\ufeff")
+	text = strings.TrimRight(lineEnds.Replace(text), "\n")
 	// Control characters alone would be taken for keys, such as Esc.
-	if !strings.ContainsFunc(strings.TrimSpace(text), func(r rune) bool { return r > ' ' && r != '\x7f' }) {
+	isVisible := func(r rune) bool { return r > ' ' && r != '\x7f' }
+	if !strings.ContainsFunc(strings.TrimSpace(text), isVisible) {
 		return "", errEmptyPrompt
 	}
 	size := len(text)
@@ -185,22 +188,21 @@ func (s *Store) EditQueueItem(ctx context.Context, session, id uuid.UUID, e mode
 		if e.Position != nil {
 			position = min(*e.Position, len(others))
 		}
-		var order []uuid.UUID
-		for _, placed := range slices.Insert(others, position, item) {
-			order = append(order, placed.ID)
-		}
-		err = exec(
-			ctx,
-			tx,
-			`UPDATE queue_items SET position = array_position($1, id) WHERE id = ANY($1::uuid[])`,
-			order,
-		)
-		if err != nil {
+		if err := saveOrder(ctx, tx, slices.Insert(others, position, item)); err != nil {
 			return err
 		}
 		return exec(ctx, tx, `UPDATE queue_items SET text = $2, state = $3, problem = $4 WHERE id = $1`,
 			id, item.Text, item.State, item.Problem)
 	})
+}
+
+// saveOrder numbers a queue's items anew.
+func saveOrder(ctx context.Context, tx pgx.Tx, items []model.QueueItem) error {
+	ids := make([]uuid.UUID, len(items))
+	for i, item := range items {
+		ids[i] = item.ID
+	}
+	return exec(ctx, tx, `UPDATE queue_items SET position = array_position($1, id) WHERE id = ANY($1::uuid[])`, ids)
 }
 
 // RemoveQueueItem takes an item out of the queue, unless it is being sent.

@@ -131,7 +131,8 @@ func (ix *IndexTx) AddReplies(ctx context.Context, seen []Reply) error {
 func (ix *IndexTx) returnToParent(ctx context.Context, newest Reply, shared []int64, billed map[int64]Reply) error {
 	fork := billed[shared[len(shared)-1]].File
 	isParent, err := column[bool](ctx, ix.tx, `SELECT true FROM files p, files f WHERE p.id = $1 AND f.id = $2
-		AND (p.stamp <> 0 OR NOT p.on_disk) AND (p.info ->> 'last')::timestamptz < (f.info ->> 'last')::timestamptz`, newest.File, fork)
+		AND (p.stamp <> 0 OR NOT p.on_disk) AND (p.info ->> 'last')::timestamptz < (f.info ->> 'last')::timestamptz`,
+		newest.File, fork)
 	for _, id := range shared {
 		if r := billed[id]; len(isParent) > 0 && r.File == fork && r.Claim == transcript.ClaimHeld {
 			r.File, r.Owner = newest.File, ownerID(newest.Owner).String()
@@ -155,35 +156,18 @@ func (ix *IndexTx) replies(ctx context.Context, ids []int64) (map[int64]Reply, e
 		r  Reply
 	)
 	stored := map[int64]Reply{}
-	rows, _ := ix.tx.Query(
-		ctx,
-		`SELECT id, file, at, input, output, cache_read, cache_write_5m, cache_write_1h, conversation::text, claim, model,
-			speed, prompt_over
-		FROM replies WHERE id = ANY($1)`,
-		ids,
-	)
-	_, err := pgx.ForEachRow(
-		rows,
-		[]any{
-			&id,
-			&r.File,
-			&r.Time,
-			&r.Input,
-			&r.Output,
-			&r.CacheRead,
-			&r.CacheWrite5m,
-			&r.CacheWrite1h,
-			&r.Owner,
-			&r.Claim,
-			&r.Model,
-			&r.Tier.Speed,
-			&r.Tier.PromptOver,
-		},
-		func() error {
-			stored[id] = r
-			return nil
-		},
-	)
+	rows, _ := ix.tx.Query(ctx, `
+		SELECT id, file, at, input, output, cache_read, cache_write_5m, cache_write_1h,
+			conversation::text, claim, model, speed, prompt_over
+		FROM replies WHERE id = ANY($1)`, ids) // ForEachRow returns the error
+	columns := []any{
+		&id, &r.File, &r.Time, &r.Input, &r.Output, &r.CacheRead, &r.CacheWrite5m, &r.CacheWrite1h,
+		&r.Owner, &r.Claim, &r.Model, &r.Tier.Speed, &r.Tier.PromptOver,
+	}
+	_, err := pgx.ForEachRow(rows, columns, func() error {
+		stored[id] = r
+		return nil
+	})
 	return stored, err
 }
 

@@ -77,14 +77,16 @@ func (s *Store) WithWorktrees(ctx context.Context, w Where) (Where, error) {
 			if c.Link.Kind == checkout.Moved { // its conversations are those from before the move
 				continue
 			}
-			if r.paths = append(r.paths, c.Path); w.Node == "" {
+			r.paths = append(r.paths, c.Path)
+			if w.Node == "" {
 				r.Folders = append(r.Folders, c.Path)
 			} else {
 				r.Places = append(r.Places, Place(c.Node, c.Path))
 			}
 		}
 	}
-	r.paths = slices.Compact(slices.Sorted(slices.Values(r.paths)))
+	slices.Sort(r.paths)
+	r.paths = slices.Compact(r.paths)
 	r.Projects, err = column[uuid.UUID](ctx, s.pool, `
 		SELECT id FROM projects WHERE path = ANY($1) OR node || E'\n' || path = ANY($2)`, r.Folders, r.Places)
 	w.Repository = r
@@ -94,9 +96,11 @@ func (s *Store) WithWorktrees(ctx context.Context, w Where) (Where, error) {
 // SeeWorktrees records worktrees that a node's disk has, of the repository whose main checkout is given.
 func (s *Store) SeeWorktrees(ctx context.Context, node, repository string, worktrees []string) error {
 	return exec(ctx, s.pool, `
-		INSERT INTO seen_worktrees (node, path, repository) SELECT DISTINCT $1::text, path, $2::text FROM unnest($3::text[]) path
+		INSERT INTO seen_worktrees (node, path, repository)
+		SELECT DISTINCT $1::text, path, $2::text FROM unnest($3::text[]) path
 		WHERE NOT EXISTS (SELECT FROM seen_worktrees s WHERE (s.node, s.path, s.repository) = ($1, path.path, $2))
-		ON CONFLICT (node, path) DO UPDATE SET repository = $2, merged = false, seen_at = DEFAULT`, node, repository, worktrees)
+		ON CONFLICT (node, path) DO UPDATE SET repository = $2, merged = false, seen_at = DEFAULT`,
+		node, repository, worktrees)
 }
 
 // WorkedIn returns the folders of a node's projects, and those in which the conversations ran there.

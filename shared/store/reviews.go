@@ -123,20 +123,19 @@ func (s *Store) SendReview(
 ) (queued model.Queued, err error) {
 	queued.ID = uuid.New()
 	queued.Queue, err = s.changeQueue(ctx, session, func(tx pgx.Tx, q SessionQueue) error {
-		deleted, err := tx.Exec(
-			ctx,
-			`DELETE FROM review_drafts WHERE session_id = $1 AND id = ANY($2)`,
-			session,
-			drafts,
-		)
+		deleted, err := tx.Exec(ctx, `DELETE FROM review_drafts WHERE session_id = $1 AND id = ANY($2)`,
+			session, drafts)
 		if err != nil {
 			return err
 		}
 		if int(deleted.RowsAffected()) != len(drafts) {
 			return ErrDraftsChanged
 		}
-		if err := enqueue(ctx, tx, q, queued.ID, prompt); err != nil || checkpoint == "" {
+		if err := enqueue(ctx, tx, q, queued.ID, prompt); err != nil {
 			return err
+		}
+		if checkpoint == "" {
+			return nil
 		}
 		return setCheckpoint(ctx, tx, session, checkpoint)
 	})

@@ -110,9 +110,7 @@ func recordRun(ctx context.Context, tx pgx.Tx, node string, session, run uuid.UU
 	}
 	for _, event := range news.Alerts {
 		err := exec(ctx, tx, `INSERT INTO pending_alerts (alert, target_id, session_id, event)
-			SELECT $1, id, $2, $3 FROM alert_targets
-			WHERE NOT EXISTS (SELECT FROM tokens WHERE id = token_id AND expires_at < now())`,
-			uuid.New(), session, event)
+			SELECT $1, id, $2, $3 `+activeTargets, uuid.New(), session, event)
 		if err != nil {
 			return err
 		}
@@ -139,27 +137,4 @@ func (s *Store) LiveSessions(ctx context.Context, node string) ([]uuid.UUID, err
 // SetKeepsAgents says whether a node's agents go on while it is down.
 func (s *Store) SetKeepsAgents(ctx context.Context, node string, keeps bool) error {
 	return exec(ctx, s.pool, `UPDATE nodes SET keeps_agents = $2 WHERE name = $1`, node, keeps)
-}
-
-// PendingAlert is an alert on its way to one target.
-type PendingAlert struct {
-	Alert     uuid.UUID
-	TargetID  uuid.UUID
-	SessionID uuid.UUID
-	Event     string
-
-	// ScheduleID is set in place of SessionID for an alert about a schedule.
-	ScheduleID uuid.UUID
-}
-
-// PendingAlerts lists those of a node's sessions, and of its machines', oldest first.
-func (s *Store) PendingAlerts(ctx context.Context, node string) ([]PendingAlert, error) {
-	return list[PendingAlert](ctx, s.pool, `SELECT a.alert, a.target_id, a.session_id, a.event
-		FROM pending_alerts a JOIN sessions s ON s.id = a.session_id JOIN projects p ON p.id = s.project_id
-		JOIN nodes n ON n.name = p.node WHERE coalesce(n.server, n.name) = $1 ORDER BY a.raised_at`, node)
-}
-
-// FinishAlert removes an alert that has been delivered, or given up.
-func (s *Store) FinishAlert(ctx context.Context, a PendingAlert) error {
-	return exec(ctx, s.pool, `DELETE FROM pending_alerts WHERE alert = $1 AND target_id = $2`, a.Alert, a.TargetID)
 }

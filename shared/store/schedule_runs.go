@@ -13,6 +13,7 @@ import (
 )
 
 const (
+	// keptRuns is how many of its runs a schedule remembers.
 	keptRuns = 50
 	// maxFailures is how many runs in a row fail before their schedule pauses.
 	maxFailures = 3
@@ -50,8 +51,9 @@ func (s *Store) AddManualRun(ctx context.Context, schedule uuid.UUID) (run model
 // addRun records a run as starting, or as skipped if the last one is still going. It needs the schedule's lock.
 func addRun(ctx context.Context, tx pgx.Tx, schedule uuid.UUID, run model.ScheduleRun) (model.ScheduleRun, error) {
 	var isBusy bool
-	err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM schedule_runs WHERE schedule_id = $1 AND ended_at IS NULL)
-		OR EXISTS (SELECT FROM sessions WHERE activity = 'working' AND id = `+lastRunSession+`)`, schedule).Scan(&isBusy)
+	const lastIsGoing = `SELECT EXISTS (SELECT FROM schedule_runs WHERE schedule_id = $1 AND ended_at IS NULL)
+		OR EXISTS (SELECT FROM sessions WHERE activity = 'working' AND id = ` + lastRunSession + `)`
+	err := tx.QueryRow(ctx, lastIsGoing, schedule).Scan(&isBusy)
 	if err != nil {
 		return run, err
 	}
@@ -125,7 +127,8 @@ func (s *Store) RunEnds(ctx context.Context) ([]RunEnd, error) {
 		LATERAL (SELECT CASE
 			WHEN s.last_outcome = 'done' THEN ARRAY['done', '']
 			WHEN s.process <> 'exited' AND (`+isCarryingOn+`) THEN NULL
-			WHEN s.last_outcome = 'failed' AND s.last_error ->> 'kind' <> 'other' -- not its words, which alerts would carry
+			-- Only the error's kind is given, and not its words, since alerts carry the reason.
+			WHEN s.last_outcome = 'failed' AND s.last_error ->> 'kind' <> 'other'
 				THEN ARRAY['failed', 'its turn failed (' || replace(s.last_error ->> 'kind', '_', ' ') || ')']
 			WHEN s.last_outcome = 'failed' THEN ARRAY['failed', 'its turn failed']
 			WHEN s.last_outcome = 'interrupted' THEN ARRAY['interrupted', 'its turn was interrupted']
@@ -167,6 +170,8 @@ func (s *Store) EndRun(ctx context.Context, node string, end RunEnd) error {
 	return err
 }
 
+// countFailure pauses a schedule that keeps failing. Short of that, it raises an alert for a run that never began,
+// which has no session to raise one.
 func countFailure(ctx context.Context, tx pgx.Tx, node string, end RunEnd) error {
 	var failures int
 	err := tx.QueryRow(ctx, `UPDATE schedules SET failures = failures + 1 WHERE id = $1 RETURNING failures`,
@@ -176,7 +181,8 @@ func countFailure(ctx context.Context, tx pgx.Tx, node string, end RunEnd) error
 	}
 	if failures >= maxFailures {
 		problem := fmt.Sprintf("it was paused after %d failed runs in a row; the last time, %s", failures, end.Reason)
-		if halted, err := halt(ctx, tx, node, end.ScheduleID, problem); halted || err != nil {
+		halted, err := halt(ctx, tx, node, end.ScheduleID, problem)
+		if halted || err != nil {
 			return err
 		}
 	}
@@ -187,5 +193,5 @@ func countFailure(ctx context.Context, tx pgx.Tx, node string, end RunEnd) error
 	if err := exec(ctx, tx, `UPDATE schedules SET problem = $2 WHERE id = $1`, end.ScheduleID, problem); err != nil {
 		return err
 	}
-	return alertOfSchedule(ctx, tx, node, end.ScheduleID, model.ScheduleFailed)
+	return raiseScheduleAlert(ctx, tx, node, end.ScheduleID, model.ScheduleFailed)
 }

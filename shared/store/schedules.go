@@ -45,6 +45,7 @@ type scheduleRow struct {
 	NodeGone, NodeDown, PersonaGone bool
 }
 
+// obstacle returns why no run of the schedule can start, or nil.
 func (r scheduleRow) obstacle() error {
 	switch {
 	case r.TokenID == nil:
@@ -64,7 +65,9 @@ func (r scheduleRow) obstacle() error {
 
 func (r scheduleRow) schedule() model.Schedule {
 	s := r.Schedule
-	s.Options, s.Obstacle, s.Runs = r.Chosen, r.obstacle(), []model.ScheduleRun{}
+	s.Options = r.Chosen
+	s.Obstacle = r.obstacle()
+	s.Runs = []model.ScheduleRun{}
 	if s.TokenID == nil {
 		s.NextAt = nil
 	}
@@ -101,11 +104,11 @@ func (s *Store) Schedules(ctx context.Context, onlyNeedingYou bool, page Page) (
 // Schedule returns one schedule, with all the runs that are kept.
 func (s *Store) Schedule(ctx context.Context, id uuid.UUID) (model.Schedule, error) {
 	found, err := schedules(ctx, s.pool, `WHERE c.id = $1`, id)
-	if err == nil && len(found) == 0 {
-		err = errNoSchedule(id)
-	}
 	if err != nil {
 		return model.Schedule{}, err
+	}
+	if len(found) == 0 {
+		return model.Schedule{}, errNoSchedule(id)
 	}
 	err = s.fillRuns(ctx, found, keptRuns)
 	return found[0], err
@@ -115,7 +118,8 @@ func (s *Store) fillRuns(ctx context.Context, all []model.Schedule, most int) er
 	ids := make([]uuid.UUID, len(all))
 	byID := make(map[uuid.UUID]*model.Schedule, len(all))
 	for i := range all {
-		ids[i], byID[all[i].ID] = all[i].ID, &all[i]
+		ids[i] = all[i].ID
+		byID[all[i].ID] = &all[i]
 	}
 	runs, err := list[model.ScheduleRun](ctx, s.pool, `SELECT r.* FROM unnest($1::uuid[]) wanted (id),
 		LATERAL (SELECT * FROM schedule_runs WHERE schedule_id = wanted.id ORDER BY started_at DESC LIMIT $2) r
@@ -186,12 +190,8 @@ func (s *Store) DueSchedules(ctx context.Context, node string, now time.Time) ([
 
 // NextDue returns the earliest time of the schedules in a node's care, or nil if they have none.
 func (s *Store) NextDue(ctx context.Context, node string) (*time.Time, error) {
-	times, err := column[time.Time](ctx, s.pool, `SELECT next_at FROM (`+scheduleQuery+`) c
+	return firstValue[time.Time](ctx, s.pool, `SELECT next_at FROM (`+scheduleQuery+`) c
 		WHERE c.next_at IS NOT NULL AND `+inCareOfNode+` ORDER BY next_at LIMIT 1`, node)
-	if len(times) == 0 {
-		return nil, err
-	}
-	return &times[0], nil
 }
 
 // HaltSchedule pauses a schedule that is not paused, with the reason, and raises an alert for node to send.
@@ -202,26 +202,14 @@ func (s *Store) HaltSchedule(ctx context.Context, node string, id uuid.UUID, pro
 	})
 }
 
-// halt reports whether the schedule was not paused before.
+// halt pauses a schedule and raises the alert. It reports false, and does neither, if the schedule was paused already.
 func halt(ctx context.Context, tx pgx.Tx, node string, id uuid.UUID, problem string) (bool, error) {
 	halted, err := column[uuid.UUID](ctx, tx, `UPDATE schedules SET next_at = NULL, problem = $2
 		WHERE id = $1 AND next_at IS NOT NULL RETURNING id`, id, problem)
 	if len(halted) == 0 {
 		return false, err
 	}
-	return true, alertOfSchedule(ctx, tx, node, id, model.SchedulePaused)
-}
-
-func alertOfSchedule(ctx context.Context, tx pgx.Tx, node string, id uuid.UUID, event string) error {
-	return exec(ctx, tx, `INSERT INTO pending_alerts (alert, target_id, schedule_id, node, event)
-		SELECT $1, id, $2, $3, $4 FROM alert_targets
-		WHERE NOT EXISTS (SELECT FROM tokens WHERE id = token_id AND expires_at < now())`, uuid.New(), id, node, event)
-}
-
-// PendingScheduleAlerts lists the alerts about schedules that a node or its machines have raised, oldest first.
-func (s *Store) PendingScheduleAlerts(ctx context.Context, node string) ([]PendingAlert, error) {
-	return list[PendingAlert](ctx, s.pool, `SELECT alert, target_id, schedule_id, event FROM pending_alerts
-		WHERE node IN (SELECT name FROM nodes WHERE coalesce(server, name) = $1) ORDER BY raised_at`, node)
+	return true, raiseScheduleAlert(ctx, tx, node, id, model.SchedulePaused)
 }
 
 // ScheduleAlertSubject returns the names that an alert about a schedule carries.

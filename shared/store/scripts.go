@@ -12,10 +12,12 @@ import (
 // turnsThere counts the turns that have ended in the project of the row "place".
 const turnsThere = `(SELECT coalesce(sum(turns), 0) FROM sessions WHERE project_id = place.project_id)`
 
-// ScriptRuns returns the last run of each script in each of the projects. A run is a session, so one in the trash is forgotten.
+// ScriptRuns returns the last run of each script in each of the projects. A run is a session, so one in the trash is
+// forgotten.
 func (s *Store) ScriptRuns(ctx context.Context, projects ...uuid.UUID) ([]model.ScriptRun, error) {
 	return list[model.ScriptRun](ctx, s.pool, `
-		SELECT DISTINCT ON (s.project_id, role) s.project_id, role AS script, s.id AS session_id, s.created_at AS started_at,
+		SELECT DISTINCT ON (s.project_id, role) s.project_id, role AS script, s.id AS session_id,
+			s.created_at AS started_at,
 			CASE WHEN process = 'live' THEN 'running'
 				WHEN ending ->> 'reason' <> 'exited' THEN 'stopped'
 				WHEN ending ->> 'exitCode' = '0' THEN 'passed' ELSE 'failed' END AS state,
@@ -30,13 +32,9 @@ func (s *Store) ScriptRuns(ctx context.Context, projects ...uuid.UUID) ([]model.
 
 // ForgetScriptRuns deletes the sessions in which a script ran in a project, unless they are live.
 func (s *Store) ForgetScriptRuns(ctx context.Context, project uuid.UUID, script string) error {
-	return exec(
-		ctx,
-		s.pool,
+	return exec(ctx, s.pool,
 		`DELETE FROM sessions WHERE project_id = $1 AND role = $2 AND role <> '' AND process <> 'live'`,
-		project,
-		script,
-	)
+		project, script)
 }
 
 // AgentIn returns the session of the agent that works in a project: the attempt's, or else the one used last.
@@ -70,22 +68,19 @@ func (s *Store) ClaimPort(ctx context.Context, project uuid.UUID, port int) erro
 
 // MarkChecked records that a check begins in a project, after all the turns that have ended there.
 func (s *Store) MarkChecked(ctx context.Context, project uuid.UUID) error {
-	return exec(
-		ctx,
-		s.pool,
-		`UPDATE script_places place SET checked_turns = `+turnsThere+` WHERE project_id = $1`,
-		project,
-	)
+	return exec(ctx, s.pool,
+		`UPDATE script_places place SET checked_turns = `+turnsThere+` WHERE project_id = $1`, project)
 }
 
-// DueChecks lists a node's worktrees that are to be checked after each turn, have had one since, and are not in another.
-// It looks at only one of them, unless that is the zero id.
+// DueChecks lists a node's worktrees that are to be checked after each turn, have had a turn since their last check,
+// and are not in the middle of another. Unless only is zero, it looks at that worktree alone.
 func (s *Store) DueChecks(ctx context.Context, node string, only uuid.UUID) ([]model.Project, error) {
 	return list[model.Project](ctx, s.pool, `
 		SELECT w.* FROM projects w JOIN projects repository ON repository.id = w.parent
 		WHERE w.node = $1 AND ($2 OR w.id = $3) AND (w.check_each_turn OR repository.check_each_turn)
 		AND (w.scripts ? 'check' OR repository.scripts ? 'check')
 		AND (SELECT sum(turns) > coalesce((SELECT checked_turns FROM script_places WHERE project_id = w.id), 0)
-				AND bool_or(process = 'live' AND last_outcome = 'done') AND NOT coalesce(bool_or(activity <> 'idle'), false)
+				AND bool_or(process = 'live' AND last_outcome = 'done')
+				AND NOT coalesce(bool_or(activity <> 'idle'), false)
 			FROM sessions WHERE project_id = w.id AND role = '')`, node, only == uuid.Nil, only)
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
 	"commander/shared/fault"
 )
@@ -51,8 +52,8 @@ func (s *Store) Sessions(ctx context.Context, f SessionFilter) ([]Session, error
 		f.States = []string{StateOpen, StateArchived}
 	}
 	return list[Session](ctx, s.pool, sessionQuery+`
-		WHERE ($1 OR s.project_id = $2) AND $3 IN ('', p.node) AND s.state = ANY($4) AND (s.created_at, s.id) > ($5, $6)
-		AND NOT ($8 AND s.role <> '') AND ($9 OR s.parent = $10)
+		WHERE ($1 OR s.project_id = $2) AND $3 IN ('', p.node) AND s.state = ANY($4)
+		AND (s.created_at, s.id) > ($5, $6) AND NOT ($8 AND s.role <> '') AND ($9 OR s.parent = $10)
 		ORDER BY s.created_at, s.id LIMIT $7`,
 		f.Project == uuid.Nil, f.Project, f.Node, f.States, f.After.Time, f.After.ID, f.limit(), f.NoScripts,
 		f.Parent == uuid.Nil, f.Parent)
@@ -67,7 +68,10 @@ func (s *Store) EditSession(ctx context.Context, id uuid.UUID, e SessionEdit) (S
 			archived_at = CASE WHEN $3::boolean IS NULL THEN archived_at WHEN $3 THEN coalesce(archived_at, now()) END,
 			trashed_at = CASE WHEN $4::boolean IS NULL THEN trashed_at WHEN $4 THEN coalesce(trashed_at, now()) END,
 			claude_session_id = CASE WHEN $5 THEN $6 ELSE claude_session_id END,
-			link_origin = CASE WHEN NOT $5 OR claude_session_id = $6 THEN link_origin WHEN $6 IS NULL THEN 'blank' ELSE 'transcript' END,
+			link_origin = CASE
+				WHEN NOT $5 OR claude_session_id = $6 THEN link_origin
+				WHEN $6 IS NULL THEN 'blank'
+				ELSE 'transcript' END,
 			linked_at = CASE WHEN $5 THEN now() ELSE linked_at END,
 			unread = CASE
 				WHEN unread = 'interrupted' THEN CASE WHEN NOT ($8 OR coalesce($3, false)) THEN unread END
@@ -83,12 +87,8 @@ func (s *Store) EditSession(ctx context.Context, id uuid.UUID, e SessionEdit) (S
 // PurgeSessions deletes the sessions that have been in the trash for longer
 // than keep, and returns their ids.
 func (s *Store) PurgeSessions(ctx context.Context, keep time.Duration) ([]uuid.UUID, error) {
-	return column[uuid.UUID](
-		ctx,
-		s.pool,
-		`DELETE FROM sessions WHERE trashed_at < now() - $1::interval AND process <> 'live' RETURNING id`,
-		keep,
-	)
+	return column[uuid.UUID](ctx, s.pool,
+		`DELETE FROM sessions WHERE trashed_at < now() - $1::interval AND process <> 'live' RETURNING id`, keep)
 }
 
 // MissingSessions returns those of ids that are no session's, not even a trashed one's.
@@ -98,4 +98,21 @@ func (s *Store) MissingSessions(ctx context.Context, ids []uuid.UUID) ([]uuid.UU
 
 func errNoSession(id uuid.UUID) error {
 	return fault.NotFound("there is no session %s; it may have been deleted", id)
+}
+
+// PurgeSession deletes a trashed session now, and tells the nodes. It refuses one whose process has yet to end.
+func (s *Store) PurgeSession(ctx context.Context, id uuid.UUID) error {
+	const message = "the session is in the trash, but its node has yet to end its process; try again shortly"
+	ending := fault.Conflict(message).WithCode("still_live")
+	return s.inTx(ctx, func(tx pgx.Tx) error {
+		err := change(ctx, tx, ending,
+			`DELETE FROM sessions WHERE id = $1 AND state = 'trashed' AND process <> 'live'`, id)
+		if err != nil {
+			return err
+		}
+		if err := exec(ctx, tx, countDeletion); err != nil {
+			return err
+		}
+		return exec(ctx, tx, announceChanges, ScanWanted, []uuid.UUID{uuid.Nil})
+	})
 }

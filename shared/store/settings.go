@@ -46,9 +46,11 @@ func (s *Store) ChangeSettings(ctx context.Context, c SettingsChange) (HistorySe
 
 // SetHistorySettings replaces all of the settings.
 func (s *Store) SetHistorySettings(ctx context.Context, h HistorySettings) error {
-	_, err := s.ChangeSettings(
-		ctx,
-		SettingsChange{&h.TrashDays, &h.FloodThreshold, &h.FloodWindow, &h.UnknownThreshold},
-	)
+	_, err := s.ChangeSettings(ctx, SettingsChange{
+		TrashDays:        &h.TrashDays,
+		FloodThreshold:   &h.FloodThreshold,
+		FloodWindow:      &h.FloodWindow,
+		UnknownThreshold: &h.UnknownThreshold,
+	})
 	return err
 }

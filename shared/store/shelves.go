@@ -24,8 +24,10 @@ type Where struct {
 	Reader string
 }
 
-// whereClause tests the conversation c against a Where in the parameters $1 to $5; see [Where.with].
-const whereClause = `$1 IN ('', c.agent) AND $5 IN ('', c.dir) AND ($4 = '' OR $3 = '' AND c.cwd = $4 OR $3 || E'\n' || $4 = ANY(c.places)
+// whereClause tests the conversation c against a Where. [Where.with] gives its parameters: $1 is the agent, $2 the
+// repository and the reader as JSON, $3 the node, $4 the folder and $5 the population.
+const whereClause = `$1 IN ('', c.agent) AND $5 IN ('', c.dir) AND ($4 = ''
+	OR $3 = '' AND c.cwd = $4 OR $3 || E'\n' || $4 = ANY(c.places)
 	OR (SELECT $2::jsonb -> 'folders') ? c.cwd OR (SELECT $2::jsonb -> 'places') ?| c.places
 	OR c.id IN (SELECT claude_session_id FROM sessions WHERE project_id = ANY(` + whereProjects + `))
 	OR c.id IN (SELECT conversation FROM carried_conversations m

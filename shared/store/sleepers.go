@@ -23,9 +23,8 @@ const (
 // nameClient gives the connections of one Store a name that no other's have. It keeps the start of the user's own.
 func nameClient(cfg *pgx.ConnConfig) {
 	const key = "application_name"
-	cfg.RuntimeParams[key] = strings.TrimSpace(
-		fmt.Sprintf("commander-%.12s %.40s", rand.Text(), cfg.RuntimeParams[key]),
-	)
+	name := fmt.Sprintf("commander-%.12s %.40s", rand.Text(), cfg.RuntimeParams[key])
+	cfg.RuntimeParams[key] = strings.TrimSpace(name)
 }
 
 // EvictSleepers rolls back the open transactions of the nodes that have stopped sending heartbeats, and returns those

@@ -66,28 +66,30 @@ func (n *Snapshot) Close() { n.tx.Rollback(context.Background()) }
 
 func (n *Snapshot) describe(ctx context.Context) error {
 	// With these, every server writes a value as the same text, and none cuts a long copy off.
-	err := exec(ctx, n.tx, `SET LOCAL client_encoding = 'UTF8'; SET LOCAL timezone = 'UTC'; SET LOCAL datestyle = 'ISO';
-		SET LOCAL intervalstyle = 'postgres'; SET LOCAL bytea_output = 'hex'; SET LOCAL extra_float_digits = 1;
+	err := exec(ctx, n.tx, `SET LOCAL client_encoding = 'UTF8'; SET LOCAL timezone = 'UTC';
+		SET LOCAL datestyle = 'ISO'; SET LOCAL intervalstyle = 'postgres';
+		SET LOCAL bytea_output = 'hex'; SET LOCAL extra_float_digits = 1;
 		SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0`)
 	if err != nil {
 		return err
 	}
-	var made bool
-	if err := n.tx.QueryRow(ctx, `SELECT to_regclass('goose_db_version') IS NOT NULL`).
-		Scan(&made); err != nil ||
-		!made {
+	var hasSchema bool
+	err = n.tx.QueryRow(ctx, `SELECT to_regclass('goose_db_version') IS NOT NULL`).Scan(&hasSchema)
+	if err != nil || !hasSchema {
 		return err
 	}
-	if err := n.tx.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM goose_db_version`).
-		Scan(&n.Schema); err != nil {
+	err = n.tx.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM goose_db_version`).Scan(&n.Schema)
+	if err != nil {
 		return err
 	}
 	n.Tables, err = list[Table](ctx, n.tx, `
 		WITH RECURSIVE chains (id, path) AS (
 			SELECT oid, ARRAY[oid] FROM pg_class
-			WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace AND relname NOT IN ('goose_db_version', 'loaded')
+			WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace
+				AND relname NOT IN ('goose_db_version', 'loaded')
 			UNION ALL
-			SELECT conrelid, path || conrelid FROM chains JOIN pg_constraint ON confrelid = id WHERE conrelid <> ALL (path)
+			SELECT conrelid, path || conrelid FROM chains JOIN pg_constraint ON confrelid = id
+			WHERE conrelid <> ALL (path)
 		)
 		SELECT relname::text AS name, ARRAY(SELECT attname::text FROM pg_attribute
 			WHERE attrelid = id AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum) AS columns
@@ -166,6 +168,7 @@ type digest struct {
 	sum  uint64
 }
 
+// digester adds up the hashes of the lines that are written to it.
 type digester struct {
 	digest
 	line hash.Hash

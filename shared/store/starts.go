@@ -23,9 +23,13 @@ func (s *Store) LastSessionOn(ctx context.Context, conversation uuid.UUID) (*Ses
 	return &found[0], err
 }
 
-var errKeyReused error = fault.New(http.StatusUnprocessableEntity,
-	"this Idempotency-Key has started a session for another request; give each request a key of its own").
-	WithCode("key_reused")
+var errKeyReused = errKeyStarted("session")
+
+// errKeyStarted refuses an Idempotency-Key that has started a session or a task for another request.
+func errKeyStarted(what string) error {
+	const message = "this Idempotency-Key has started a %s for another request; give each request a key of its own"
+	return fault.New(http.StatusUnprocessableEntity, message, what).WithCode("key_reused")
+}
 
 // StartedWith returns the session that a key started, as it was then, or nil if there is none.
 func (s *Store) StartedWith(ctx context.Context, key StartKey) (*Session, error) {

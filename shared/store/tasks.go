@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"net/http"
 	"time"
 
 	"github.com/google/uuid"
@@ -28,9 +27,7 @@ const taskQuery = `SELECT t.id, t.project_id, p.node, t.name, t.prompt, t.base, 
 	FROM tasks t JOIN projects p ON p.id = t.project_id`
 
 // ErrTaskKeyReused refuses a task whose Idempotency-Key belongs to another.
-var ErrTaskKeyReused error = fault.New(http.StatusUnprocessableEntity,
-	"this Idempotency-Key has started a task for another request; give each request a key of its own").
-	WithCode("key_reused")
+var ErrTaskKeyReused = errKeyStarted("task")
 
 // AddTask records a task with its attempts.
 func (s *Store) AddTask(ctx context.Context, t model.Task, key *model.StartKey) error {
@@ -143,7 +140,8 @@ func (s *Store) RemoveTask(ctx context.Context, id uuid.UUID) error {
 // forgetPrompts takes from tasks all that was made from their prompt, when one of the entries $1 began with it.
 const forgetPrompts = `WITH emptied AS (
 		UPDATE tasks SET prompt = '', name = 'Task' WHERE id IN (
-			SELECT task_id FROM attempts WHERE conversations && ARRAY(SELECT id FROM conversations WHERE copy = ANY($1)))
+			SELECT task_id FROM attempts
+			WHERE conversations && ARRAY(SELECT id FROM conversations WHERE copy = ANY($1)))
 		RETURNING id)
 	UPDATE attempts SET branch = '', plan = '{}', error = '', warnings = '{}' WHERE task_id IN (SELECT id FROM emptied)`
 

@@ -31,17 +31,16 @@ func (s *Store) Authenticate(ctx context.Context, secret string) (Token, error) 
 			"this needs a token: send the header Authorization: Bearer <token>, or open a sign-in link",
 		)
 	}
-	t, err := one[Token](
-		ctx,
-		s.pool,
-		fault.Unauthorized("the token is unknown, revoked or expired; sign in again with `commander open`"),
-		`SELECT `+tokenColumns+` FROM tokens WHERE hash = $1 AND `+unexpired,
-		auth.Hash(secret),
-	)
-	if err == nil && (t.LastUsedAt == nil || time.Since(*t.LastUsedAt) > requestUseEvery) {
+	refusal := fault.Unauthorized("the token is unknown, revoked or expired; sign in again with `commander open`")
+	t, err := one[Token](ctx, s.pool, refusal,
+		`SELECT `+tokenColumns+` FROM tokens WHERE hash = $1 AND `+unexpired, auth.Hash(secret))
+	if err != nil {
+		return t, err
+	}
+	if t.LastUsedAt == nil || time.Since(*t.LastUsedAt) > requestUseEvery {
 		s.recordUse(ctx, []uuid.UUID{t.ID}, requestUseEvery)
 	}
-	return t, err
+	return t, nil
 }
 
 // A token's use is written down this often, so that reading does not turn into writing.
@@ -76,10 +75,8 @@ func (s *Store) RevokeToken(ctx context.Context, id uuid.UUID) error {
 
 // PurgeCredentials deletes the tokens, sign-in codes and invitations that have expired.
 func (s *Store) PurgeCredentials(ctx context.Context) error {
-	return exec(
-		ctx,
-		s.pool,
-		`DELETE FROM sign_in_codes WHERE expires_at < now(); DELETE FROM node_invites WHERE expires_at < now();
-		DELETE FROM tokens WHERE expires_at < now()`,
-	)
+	return exec(ctx, s.pool, `
+		DELETE FROM sign_in_codes WHERE expires_at < now();
+		DELETE FROM node_invites WHERE expires_at < now();
+		DELETE FROM tokens WHERE expires_at < now()`)
 }

@@ -23,11 +23,15 @@ type TrashEntry struct {
 	PurgeAt   time.Time `json:"purgeAt"`
 }
 
+// trashLife is how long a conversation stays in the trash, as an interval.
+const trashLife = `make_interval(days => (SELECT trash_days FROM history_settings))`
+
 // Trash lists the conversations trashed most recently.
 func (s *Store) Trash(ctx context.Context, w Where, limit int) ([]TrashEntry, error) {
 	return list[TrashEntry](ctx, s.pool, `
-		SELECT id, copy, agent, cwd, title, trashed_at, trashed_at + make_interval(days => (SELECT trash_days FROM history_settings)) AS purge_at
-		FROM conversations c WHERE trashed_at IS NOT NULL AND `+whereClause+` ORDER BY trashed_at DESC, copy LIMIT $6`, w.with(limit)...)
+		SELECT id, copy, agent, cwd, title, trashed_at, trashed_at + `+trashLife+` AS purge_at
+		FROM conversations c WHERE trashed_at IS NOT NULL AND `+whereClause+`
+		ORDER BY trashed_at DESC, copy LIMIT $6`, w.with(limit)...)
 }
 
 // TrashConversation moves an entry to the trash, or with purge straight out of it. It refuses one that a process
@@ -41,12 +45,15 @@ func (s *Store) TrashConversation(ctx context.Context, id uuid.UUID, copyID File
 		if err := lockConversation(ctx, ix.tx, id); err != nil {
 			return err
 		}
-		if holders, err := holdersOf(ctx, ix.tx, id); err != nil {
+		holders, err := holdersOf(ctx, ix.tx, id)
+		if err != nil {
 			return err
-		} else if len(holders) > 0 {
+		}
+		if len(holders) > 0 {
 			return holders[0].Refuse("then try again")
 		}
-		if err := ix.setTrashed(ctx, id, entry, true); err != nil || !purge {
+		err = ix.setTrashed(ctx, id, entry, true)
+		if err != nil || !purge {
 			return err
 		}
 		return ix.purge(ctx, []FileID{entry})
@@ -72,14 +79,16 @@ func (ix *IndexTx) choose(
 	applies func(Conversation) bool,
 ) (FileID, error) {
 	entries, err := list[Conversation](ctx, ix.tx, `SELECT copy, trashed_at FROM conversations
-		WHERE id = $1 AND ($2::bigint = 0 OR copy = (SELECT entry FROM files WHERE id = $2)) ORDER BY at DESC`, id, copyID)
+		WHERE id = $1 AND ($2::bigint = 0 OR copy = (SELECT entry FROM files WHERE id = $2))
+		ORDER BY at DESC`, id, copyID)
 	if err != nil {
 		return 0, err
 	}
 	if len(entries) == 0 {
 		return 0, ErrNoConversation(id, copyID)
 	}
-	switch entries = slices.DeleteFunc(entries, func(c Conversation) bool { return !applies(c) }); len(entries) {
+	entries = slices.DeleteFunc(entries, func(c Conversation) bool { return !applies(c) })
+	switch len(entries) {
 	case 0:
 		return 0, nil
 	case 1:
@@ -89,18 +98,15 @@ func (ix *IndexTx) choose(
 	for i, c := range entries {
 		copies[i] = c.Copy.Hex()
 	}
-	return 0, fault.Conflict("conversation %s has copies that differ; choose a copy: %s", id, strings.Join(copies, ", ")).
-		WithCode("ambiguous_copy")
+	const message = "conversation %s has copies that differ; choose a copy: %s"
+	return 0, fault.Conflict(message, id, strings.Join(copies, ", ")).WithCode("ambiguous_copy")
 }
 
 func (ix *IndexTx) setTrashed(ctx context.Context, id uuid.UUID, entry FileID, trashed bool) error {
 	batch := &pgx.Batch{}
-	batch.Queue(
-		`UPDATE files SET trashed_at = CASE WHEN $2 THEN now() END, trashed_size = CASE WHEN $2 THEN size ELSE 0 END
-		WHERE entry = $1`,
-		entry,
-		trashed,
-	)
+	batch.Queue(`
+		UPDATE files SET trashed_at = CASE WHEN $2 THEN now() END, trashed_size = CASE WHEN $2 THEN size ELSE 0 END
+		WHERE entry = $1`, entry, trashed)
 	batch.Queue(`UPDATE conversations SET trashed_at = CASE WHEN $2 THEN now() END WHERE copy = $1`, entry, trashed)
 	if trashed {
 		batch.Queue(endShares, id)
@@ -113,7 +119,7 @@ func (ix *IndexTx) setTrashed(ctx context.Context, id uuid.UUID, entry FileID, t
 // longer than the settings keep them, and that no process holds. It returns how many.
 func (s *Store) PurgeConversations(ctx context.Context, limit int) (int, error) {
 	const expired = `SELECT copy FROM conversations
-		WHERE trashed_at <= now() - make_interval(days => (SELECT trash_days FROM history_settings))
+		WHERE trashed_at <= now() - ` + trashLife + `
 		AND id NOT IN (SELECT conversation FROM holders) LIMIT $1`
 	entries, err := column[FileID](ctx, s.pool, expired, limit)
 	if err != nil || len(entries) == 0 {
@@ -133,34 +139,36 @@ func (ix *IndexTx) purge(ctx context.Context, entries []FileID) error {
 	batch := &pgx.Batch{}
 	queueLeftovers(batch, entries)
 	// Side files pass to a copy that shares their folder.
-	batch.Queue(
-		`UPDATE files f SET entry = o.entry, trashed_at = o.trashed_at, trashed_size = CASE WHEN o.trashed_at IS NULL THEN 0 ELSE f.size END
-		FROM files o WHERE f.entry = ANY($1) AND f.kind <> 'primary' AND o.conversation = f.conversation AND o.kind = 'primary'
-		AND o.entry <> 0 AND o.entry <> ALL($1) AND o.root_id = f.root_id AND o.dir = f.dir`,
-		entries,
-	)
+	batch.Queue(`
+		UPDATE files f SET entry = o.entry, trashed_at = o.trashed_at,
+			trashed_size = CASE WHEN o.trashed_at IS NULL THEN 0 ELSE f.size END
+		FROM files o
+		WHERE f.entry = ANY($1) AND f.kind <> 'primary' AND o.conversation = f.conversation AND o.kind = 'primary'
+			AND o.entry <> 0 AND o.entry <> ALL($1) AND o.root_id = f.root_id AND o.dir = f.dir`, entries)
 	// If a transcript grew in the trash, none of the files beside it are the node's to delete.
 	batch.Queue(`UPDATE files f SET trashed_size = -1 FROM files o WHERE f.entry = ANY($1)
 		AND o.entry = f.entry AND o.root_id = f.root_id AND o.kind = 'primary' AND o.size <> o.trashed_size`, entries)
-	batch.Queue(
-		`WITH seen AS (DELETE FROM sightings WHERE file = ANY(ARRAY(SELECT id FROM files WHERE entry = ANY($1))) RETURNING message)
-		DELETE FROM messages m WHERE id IN (SELECT message FROM seen)
-		AND NOT EXISTS (SELECT FROM sightings s JOIN files f ON f.id = s.file WHERE message = m.id AND entry <> ALL($1))`,
-		entries,
-	)
+	// A message stays if another conversation repeats it.
+	batch.Queue(`
+		WITH seen AS (
+			DELETE FROM sightings WHERE file = ANY(ARRAY(SELECT id FROM files WHERE entry = ANY($1))) RETURNING message)
+		DELETE FROM messages m WHERE id IN (SELECT message FROM seen) AND NOT EXISTS (
+			SELECT FROM sightings s JOIN files f ON f.id = s.file WHERE message = m.id AND entry <> ALL($1))`, entries)
 	batch.Queue(`DELETE FROM word_runs WHERE stale`) // the next scan indexes the rest of their messages again
 	batch.Queue(`WITH gone AS (DELETE FROM conversations WHERE copy = ANY($1) RETURNING id, copy, cwd, dir),
 		unnamed AS (DELETE FROM names WHERE conversation IN (SELECT id FROM gone)
 			AND NOT EXISTS (SELECT FROM conversations WHERE id = conversation AND copy <> ALL($1))),
-		tombstones AS (UPDATE files f SET purged_at = now(), trashed_at = coalesce(trashed_at, now()), retained = true, entry = 0,
-				version = version + 1, cwd = CASE kind WHEN 'primary' THEN f.cwd ELSE gone.cwd END
+		tombstones AS (UPDATE files f SET purged_at = now(), trashed_at = coalesce(trashed_at, now()),
+				retained = true, entry = 0, version = version + 1,
+				cwd = CASE kind WHEN 'primary' THEN f.cwd ELSE gone.cwd END
 			FROM gone WHERE f.entry = gone.copy)
 		SELECT pg_notify('commander', $2 || ':' || id) FROM gone`, entries, ConversationChanged)
 	// That may also free the bytes of a parent that was purged before its last fork.
 	batch.Queue(`WITH freed AS (
 			UPDATE files SET retained = false, version = version + 1, info = '{}', parser = NULL, details = NULL,
 				hash_state = '', loose = 0
-			WHERE purged_at IS NOT NULL AND retained AND id NOT IN (SELECT unnest(needs) FROM conversations) RETURNING id
+			WHERE purged_at IS NOT NULL AND retained AND id NOT IN (SELECT unnest(needs) FROM conversations)
+			RETURNING id
 		), s AS (DELETE FROM segments WHERE file IN (SELECT id FROM freed)),
 		c AS (DELETE FROM comparisons WHERE a IN (SELECT id FROM freed) OR b IN (SELECT id FROM freed))
 		INSERT INTO garbage SELECT id, '', now() FROM freed ON CONFLICT DO NOTHING`)
@@ -192,48 +200,4 @@ func (s *Store) IsAwaited(ctx context.Context, ids []uuid.UUID, root int64) (awa
 	err = s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM conversations c JOIN files f ON f.entry = c.copy
 		WHERE awaits = ANY($1) AND awaits <> c.id AND f.root_id = $2)`, ids, root).Scan(&awaited)
 	return awaited, err
-}
-
-// Garbage is a blob that no row names any more, or without a Key, all the blobs of a purged file.
-type Garbage struct {
-	File FileID
-	Key  string
-}
-
-// Garbage returns up to limit of the blobs that are due for deletion. The exports come last, so that a node which
-// may not delete those still deletes the rest.
-func (s *Store) Garbage(ctx context.Context, limit int) ([]Garbage, error) {
-	return list[Garbage](
-		ctx,
-		s.pool,
-		`SELECT file, key FROM garbage WHERE due <= now() ORDER BY file = 0, due, file LIMIT $1`,
-		limit,
-	)
-}
-
-// ForgetGarbage records that g has been dealt with.
-func (s *Store) ForgetGarbage(ctx context.Context, g Garbage) error {
-	return exec(ctx, s.pool, `DELETE FROM garbage WHERE file = $1 AND key = $2`, g.File, g.Key)
-}
-
-// PurgeSession deletes a trashed session now, and tells the nodes. It refuses one whose process has yet to end.
-func (s *Store) PurgeSession(ctx context.Context, id uuid.UUID) error {
-	ending := fault.Conflict("the session is in the trash, but its node has yet to end its process; try again shortly").
-		WithCode("still_live")
-	return s.inTx(ctx, func(tx pgx.Tx) error {
-		err := change(
-			ctx,
-			tx,
-			ending,
-			`DELETE FROM sessions WHERE id = $1 AND state = 'trashed' AND process <> 'live'`,
-			id,
-		)
-		if err != nil {
-			return err
-		}
-		if err := exec(ctx, tx, countDeletion); err != nil {
-			return err
-		}
-		return exec(ctx, tx, announceChanges, ScanWanted, []uuid.UUID{uuid.Nil})
-	})
 }

@@ -76,8 +76,8 @@ func admitChild(ctx context.Context, tx pgx.Tx, row Session) error {
 	if err != nil {
 		return err
 	}
-	err = change(ctx, tx, fault.Conflict("the session that was starting this one has ended"),
-		`SELECT FROM sessions WHERE id = $1 AND process = 'live' FOR SHARE`, row.Parent)
+	ended := fault.Conflict("the session that was starting this one has ended")
+	err = change(ctx, tx, ended, `SELECT FROM sessions WHERE id = $1 AND process = 'live' FOR SHARE`, row.Parent)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"commander/shared/price"
 	"commander/shared/transcript"
 )
 
@@ -46,46 +45,22 @@ type UsageFilter struct {
 
 // Usage sums what filter selects. Each reply counts once, and still counts after its conversation is purged.
 func (s *Store) Usage(ctx context.Context, filter UsageFilter, by UsageGroup) ([]Spending, error) {
-	source := `usage`
-	if !filter.From.Truncate(usageStep).Equal(filter.From) || !filter.To.Truncate(usageStep).Equal(filter.To) {
-		source = `(SELECT *, 1 AS replies FROM replies)`
-	}
-	// Only what is selected by place or grouped by it pays for the join.
-	places := `SELECT u.*, conversation AS id, '' AS node, '' AS agent, '' AS dir, '' AS cwd, '{}'::text[] AS places FROM u`
-	if by == ByPlace || filter.Where != (Where{}) {
-		places = `SELECT u.*, conversation AS id, node, agent, dir, cwd, ARRAY[node || E'\n' || cwd] AS places FROM u JOIN file_places USING (file)`
-	}
-	keys := map[UsageGroup]string{
-		ByTime: `date_bin('15 minutes', at, 'epoch'), `, ByPlace: `node, cwd, `, ByConversation: `conversation, `,
-	}[by] + `model, speed, prompt_over`
-	rows, _ := s.pool.Query(
-		ctx,
-		`
+	var u Spending
+	keys, fields := by.keys(&u)
+	fields = append(fields, &u.Replies, &u.Input, &u.Output, &u.CacheRead, &u.CacheWrite5m, &u.CacheWrite1h)
+	sql := `
 		WITH u AS (
 			SELECT conversation, file, model, speed, prompt_over, at,
-				replies, input, output, cache_read, cache_write_5m, cache_write_1h FROM `+source+` r
+				replies, input, output, cache_read, cache_write_5m, cache_write_1h FROM ` + filter.source() + ` r
 			WHERE ($6::uuid IS NULL OR conversation = $6) AND at >= $7 AND ($8 OR at < $9)
 			AND ($10 = '' OR conversation = ANY(ARRAY(SELECT claude_session_id FROM sessions WHERE state = $10))))
-		SELECT `+keys+`, sum(replies)::bigint, sum(input)::bigint, sum(output)::bigint, sum(cache_read)::bigint,
+		SELECT ` + keys + `, sum(replies)::bigint, sum(input)::bigint, sum(output)::bigint, sum(cache_read)::bigint,
 			sum(cache_write_5m)::bigint, sum(cache_write_1h)::bigint
-		FROM (`+places+`) c WHERE `+whereClause+` GROUP BY `+keys+` HAVING sum(replies) > 0`,
-		// Planned for these values, most of which switch a condition off.
-		append(
-			[]any{pgx.QueryExecModeCacheDescribe},
-			filter.with(filter.Conversation, filter.From, filter.To.IsZero(), filter.To, filter.SessionState)...)...)
-	var u Spending
-	fields := append(
-		map[UsageGroup][]any{ByTime: {&u.At}, ByPlace: {&u.Node, &u.Cwd}, ByConversation: {&u.Conversation}}[by],
-		&u.Model,
-		&u.Tier.Speed,
-		&u.Tier.PromptOver,
-		&u.Replies,
-		&u.Input,
-		&u.Output,
-		&u.CacheRead,
-		&u.CacheWrite5m,
-		&u.CacheWrite1h,
-	)
+		FROM (` + filter.withPlaces(by) + `) c WHERE ` + whereClause + ` GROUP BY ` + keys + ` HAVING sum(replies) > 0`
+	args := filter.with(filter.Conversation, filter.From, filter.To.IsZero(), filter.To, filter.SessionState)
+	// It is planned anew for these values, most of which switch a condition off.
+	args = append([]any{pgx.QueryExecModeCacheDescribe}, args...)
+	rows, _ := s.pool.Query(ctx, sql, args...) // ForEachRow returns the error
 	spent := []Spending{}
 	_, err := pgx.ForEachRow(rows, fields, func() error {
 		spent = append(spent, u)
@@ -94,14 +69,43 @@ func (s *Store) Usage(ctx context.Context, filter UsageFilter, by UsageGroup) ([
 	return spent, err
 }
 
+// keys returns the columns that the group is summed by, and the fields of u that they are read into.
+func (by UsageGroup) keys(u *Spending) (columns string, fields []any) {
+	switch by {
+	case ByTime:
+		columns, fields = `date_bin('15 minutes', at, 'epoch'), `, []any{&u.At}
+	case ByPlace:
+		columns, fields = `node, cwd, `, []any{&u.Node, &u.Cwd}
+	case ByConversation:
+		columns, fields = `conversation, `, []any{&u.Conversation}
+	}
+	return columns + `model, speed, prompt_over`, append(fields, &u.Model, &u.Tier.Speed, &u.Tier.PromptOver)
+}
+
+// source returns the table of sums, unless the period cuts through one of those. Then it takes the single replies.
+func (f UsageFilter) source() string {
+	isOnStep := func(t time.Time) bool { return t.Truncate(usageStep).Equal(t) }
+	if isOnStep(f.From) && isOnStep(f.To) {
+		return `usage`
+	}
+	return `(SELECT *, 1 AS replies FROM replies)`
+}
+
+// withPlaces gives the rows u the columns that [whereClause] tests. Only a query that selects or groups by place pays
+// for the join.
+func (f UsageFilter) withPlaces(by UsageGroup) string {
+	if by == ByPlace || f.Where != (Where{}) {
+		return `SELECT u.*, conversation AS id, node, agent, dir, cwd, ARRAY[node || E'\n' || cwd] AS places
+			FROM u JOIN file_places USING (file)`
+	}
+	return `SELECT u.*, conversation AS id, '' AS node, '' AS agent, '' AS dir, '' AS cwd, '{}'::text[] AS places
+		FROM u`
+}
+
 // Titles returns the id, title, node and directory of those conversations that are in the index.
 func (s *Store) Titles(ctx context.Context, ids []uuid.UUID) ([]Conversation, error) {
-	return list[Conversation](
-		ctx,
-		s.pool,
-		`SELECT DISTINCT ON (id) id, title, node, cwd FROM conversations WHERE id = ANY($1) ORDER BY id, at DESC`,
-		ids,
-	)
+	return list[Conversation](ctx, s.pool,
+		`SELECT DISTINCT ON (id) id, title, node, cwd FROM conversations WHERE id = ANY($1) ORDER BY id, at DESC`, ids)
 }
 
 // UsageGaps is what may have used tokens that are not counted.
@@ -124,27 +128,17 @@ func (s *Store) UsageGaps(ctx context.Context) (UsageGaps, error) {
 		(SELECT coalesce(sum(skipped_lines), 0) FROM conversations) AS skipped_lines`)
 }
 
-// SetPrices publishes a node's price file, which must be valid, or with nil withdraws it.
-func (s *Store) SetPrices(ctx context.Context, node string, content []byte) error {
-	if content == nil {
-		return exec(ctx, s.pool, `DELETE FROM price_files WHERE node = $1`, node)
-	}
-	return exec(ctx, s.pool, `INSERT INTO price_files (node, content) VALUES ($1, $2)
-		ON CONFLICT (node) DO UPDATE SET content = $2, saved_at = DEFAULT`, node, content)
-}
-
-// Prices returns the built-in prices, overridden by the nodes' files in the order they were published.
-func (s *Store) Prices(ctx context.Context) (*price.Table, error) {
-	files, err := column[[]byte](
-		ctx,
-		s.pool,
-		`SELECT content FROM price_files JOIN nodes ON name = node WHERE NOT forgotten ORDER BY saved_at`,
-	)
-	table := price.Default()
-	for _, content := range files {
-		if table, err = table.Override(content); err != nil {
-			break
-		}
-	}
-	return table, err
+// SpentOn sums the tokens of each of the conversations, with its subagents.
+func (s *Store) SpentOn(ctx context.Context, conversations []uuid.UUID) ([]Spending, error) {
+	rows, _ := s.pool.Query(ctx, `
+		SELECT conversation, model, speed, prompt_over, sum(input)::bigint, sum(output)::bigint,
+			sum(cache_read)::bigint, sum(cache_write_5m)::bigint, sum(cache_write_1h)::bigint
+		FROM usage WHERE conversation = ANY($1)
+		GROUP BY conversation, model, speed, prompt_over HAVING sum(replies) > 0`,
+		conversations) // CollectRows returns the error
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (u Spending, err error) {
+		err = row.Scan(&u.Conversation, &u.Model, &u.Tier.Speed, &u.Tier.PromptOver,
+			&u.Input, &u.Output, &u.CacheRead, &u.CacheWrite5m, &u.CacheWrite1h)
+		return u, err
+	})
 }

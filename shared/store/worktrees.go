@@ -9,12 +9,12 @@ import (
 	"commander/shared/fault"
 )
 
-// within selects node $1's projects at or below the folder $2.
-const within = ` FROM projects WHERE node = $1 AND starts_with(path || '/', $2 || '/')`
+// projectsWithin selects node $1's projects at or below the folder $2.
+const projectsWithin = ` FROM projects WHERE node = $1 AND starts_with(path || '/', $2 || '/')`
 
 // ProjectsWithin lists a node's projects at or below dir, outermost first.
 func (s *Store) ProjectsWithin(ctx context.Context, node, dir string) ([]Project, error) {
-	return list[Project](ctx, s.pool, `SELECT *`+within+` ORDER BY length(path)`, node, dir)
+	return list[Project](ctx, s.pool, `SELECT *`+projectsWithin+` ORDER BY length(path)`, node, dir)
 }
 
 // ProjectPaths lists the folders of a node's projects, and of those that an undo would bring back.
@@ -23,10 +23,12 @@ func (s *Store) ProjectPaths(ctx context.Context, node string) ([]string, error)
 		`SELECT path FROM projects WHERE node = $1 UNION SELECT path FROM discards WHERE node = $1`, node)
 }
 
-// SetParent shows a project under a repository's, whose defaults it takes unless it has its own. With nil it stands alone.
+// SetParent shows a project under a repository's, whose defaults it takes unless it has its own.
+// With nil it stands alone.
 func (s *Store) SetParent(ctx context.Context, id uuid.UUID, parent *uuid.UUID) error {
 	return exec(ctx, s.pool, `
-		UPDATE projects SET parent = $2, defaults = coalesce(nullif(defaults, '{}'), (SELECT defaults FROM projects WHERE id = $2), '{}')
+		UPDATE projects SET parent = $2,
+			defaults = coalesce(nullif(defaults, '{}'), (SELECT defaults FROM projects WHERE id = $2), '{}')
 		WHERE id = $1 AND parent IS DISTINCT FROM $2`, id, parent)
 }
 
@@ -45,16 +47,12 @@ func (s *Store) removeProjectsWithin(
 	removeFolder func() error,
 ) error {
 	return s.inTx(ctx, func(tx pgx.Tx) error {
-		ids, err := column[uuid.UUID](ctx, tx, `SELECT id`+within+` FOR UPDATE`, node, dir)
+		ids, err := column[uuid.UUID](ctx, tx, `SELECT id`+projectsWithin+` FOR UPDATE`, node, dir)
 		if err != nil {
 			return err
 		}
-		running, err := column[string](
-			ctx,
-			tx,
-			`SELECT name FROM sessions WHERE project_id = ANY($1) AND process = 'live'`,
-			ids,
-		)
+		running, err := column[string](ctx, tx,
+			`SELECT name FROM sessions WHERE project_id = ANY($1) AND process = 'live'`, ids)
 		if err != nil {
 			return err
 		}
@@ -77,7 +75,7 @@ func (s *Store) removeProjectsWithin(
 // CheckNoAgentWithin refuses if a session, other than a script's, is live in a node's projects at or below dir.
 func (s *Store) CheckNoAgentWithin(ctx context.Context, node, dir string) error {
 	running, err := column[string](ctx, s.pool, `SELECT name FROM sessions
-		WHERE process = 'live' AND role = '' AND project_id IN (SELECT id`+within+`)`, node, dir)
+		WHERE process = 'live' AND role = '' AND project_id IN (SELECT id`+projectsWithin+`)`, node, dir)
 	if len(running) > 0 {
 		return errSessionLive(running[0])
 	}
@@ -85,6 +83,12 @@ func (s *Store) CheckNoAgentWithin(ctx context.Context, node, dir string) error 
 }
 
 func errSessionLive(name string) error {
-	return fault.Conflict("the session %q is live in the worktree; stop its sessions, or move them to the trash", name).
-		WithCode("sessions_live")
+	const message = "the session %q is live in the worktree; stop its sessions, or move them to the trash"
+	return fault.Conflict(message, name).WithCode("sessions_live")
+}
+
+// LiveSessionsWithin lists the sessions that have a process in a node's projects at or below dir.
+func (s *Store) LiveSessionsWithin(ctx context.Context, node, dir string) ([]uuid.UUID, error) {
+	return column[uuid.UUID](ctx, s.pool,
+		`SELECT id FROM sessions WHERE process = 'live' AND project_id IN (SELECT id`+projectsWithin+`)`, node, dir)
 }

@@ -28,11 +28,9 @@ type Group struct {
 // Groups lists every frame, once.
 func Groups() []Group {
 	return []Group{
-		{
-			"SessionServerFrame",
-			"What /ws sends for any session",
-			[]Frame{Status{}, SessionDead{}, Error{}, Unreachable{}},
-		},
+		{"SessionServerFrame", "What /ws sends for any session", []Frame{
+			Status{}, SessionDead{}, Error{}, Unreachable{},
+		}},
 		{"SessionClientFrame", "What /ws takes for any session", []Frame{Revive{}, Focus{}}},
 		{"TerminalServerFrame", "What /ws also sends for a terminal", []Frame{Snapshot{}, Output{}, Resized{}}},
 		{"TerminalClientFrame", "What /ws also takes for a terminal", []Frame{Input{}, Resize{}}},

@@ -1,6 +1,7 @@
 package wire_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"reflect"
 	"testing"
@@ -129,4 +130,21 @@ func TestALaterFrameIsNoError(t *testing.T) {
 	if f != (wire.Unknown{Type: "later"}) || err != nil {
 		t.Errorf("got %#v, with error %v", f, err)
 	}
+}
+
+func FuzzFrames(f *testing.F) {
+	for _, text := range released {
+		f.Add([]byte(text))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		frame, err := wire.Decode(data)
+		if _, isUnknown := frame.(wire.Unknown); err != nil || isUnknown {
+			return
+		}
+		written := wire.Encode(frame)
+		again, err := wire.Decode(written)
+		if err != nil || !bytes.Equal(wire.Encode(again), written) {
+			t.Errorf("it is written as %s, and that is read as %#v, with error %v", written, again, err)
+		}
+	})
 }
