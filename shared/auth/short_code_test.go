@@ -26,3 +26,17 @@ func TestAShortCodeIsTakenAsPeopleTypeIt(t *testing.T) {
 		}
 	}
 }
+
+func FuzzShortCodes(f *testing.F) {
+	f.Add("7KQ2-M9XD")
+	f.Add(" 7kq2 – m9xo\n")
+	f.Fuzz(func(t *testing.T, typed string) {
+		code, ok := ParseShortCode(typed)
+		if !ok {
+			return
+		}
+		if again, _ := ParseShortCode(code); again != code {
+			t.Errorf("it is read as %q, and that as %q", code, again)
+		}
+	})
+}

@@ -18,7 +18,19 @@ const (
 	kept      = 200 // entries in each list
 	keptFirst = 20  // of the instructions, since standing rules tend to come early
 
+	keptSteps   = 5  // of the calls since the last prompt
+	keptWaiting = 32 // of the calls without a result
+
 	shortAnswer = 10 // tokens; a prompt of no more may mean little without the question that it answers
+)
+
+// How many tokens each kind of line may take.
+const (
+	pathRoom     = 200
+	commandRoom  = 80
+	outputRoom   = 90
+	sentenceRoom = 60
+	questionRoom = 45
 )
 
 // Builder gathers what a brief needs. The zero Builder is ready to use.
@@ -78,7 +90,7 @@ func (b *Builder) Add(m transcript.Message) {
 	case m.Event == transcript.EventInterrupt:
 		b.ending = "The user interrupted the last turn."
 	case m.Event == transcript.EventError:
-		b.ending = "The last model call failed: " + line(m.Text, 60)
+		b.ending = "The last model call failed: " + line(m.Text, sentenceRoom)
 	}
 	for _, tool := range m.Tools {
 		b.use(tool)
@@ -91,7 +103,8 @@ func (b *Builder) instruct(m transcript.Message) {
 		text = strings.TrimSpace(text + " [with an image, not included]")
 	}
 	filler := isFiller(text)
-	if question := b.question(); question != "" && b.goal != "" && tokens(text) <= shortAnswer {
+	question := b.question()
+	if question != "" && b.goal != "" && tokens(text) <= shortAnswer {
 		text += " [in answer to the agent's: " + question + "]"
 	}
 	b.prompt = text
@@ -117,7 +130,7 @@ func (b *Builder) question() string {
 	if !b.answered || !strings.ContainsAny(last, "?？") {
 		return ""
 	}
-	return line(last, 45)
+	return line(last, questionRoom)
 }
 
 // fillers are the prompts that mean nothing without the reply before them.
@@ -137,7 +150,7 @@ func (b *Builder) use(tool transcript.Tool) {
 		tool = b.waiting[i]
 		b.waiting = slices.Delete(b.waiting, i, i+1)
 	} else if tool.Name != "" {
-		b.steps = push(b.steps, step(tool), 5)
+		b.steps = push(b.steps, step(tool), keptSteps)
 	}
 	if tool.Plan != nil {
 		b.todos = nil
@@ -147,11 +160,11 @@ func (b *Builder) use(tool transcript.Tool) {
 	}
 	switch {
 	case result == nil:
-		b.waiting = push(b.waiting, outline(tool), 32)
+		b.waiting = push(b.waiting, outline(tool), keptWaiting)
 	case result.Declined:
-		b.steps = push(b.steps, "The user refused "+step(tool), 5)
+		b.steps = push(b.steps, "The user refused "+step(tool), keptSteps)
 	case tool.Command != "":
-		b.ran(line(tool.Command, 80), result)
+		b.ran(line(tool.Command, commandRoom), result)
 	case result.Failed:
 	case tool.Todo != nil:
 		todo := *tool.Todo
@@ -164,7 +177,7 @@ func (b *Builder) use(tool transcript.Tool) {
 
 func (b *Builder) changed(edits []transcript.Edit) {
 	for _, edit := range edits {
-		path := line(edit.Path, 200)
+		path := line(edit.Path, pathRoom)
 		b.files = slices.DeleteFunc(b.files, func(c change) bool { return c.path == path })
 		b.moreFiles = b.moreFiles || len(b.files) == kept
 		b.files = push(b.files, change{path, edit.Deleted}, kept)
@@ -177,11 +190,11 @@ func outline(tool transcript.Tool) transcript.Tool {
 		ID:      tool.ID,
 		Name:    tool.Name,
 		Summary: tool.Summary,
-		Command: line(tool.Command, 80),
+		Command: line(tool.Command, commandRoom),
 		Todo:    tool.Todo,
 	}
 	for _, edit := range tool.Edits[:min(len(tool.Edits), kept)] {
-		small.Edits = append(small.Edits, transcript.Edit{Path: line(edit.Path, 200), Deleted: edit.Deleted})
+		small.Edits = append(small.Edits, transcript.Edit{Path: line(edit.Path, pathRoom), Deleted: edit.Deleted})
 	}
 	return small
 }
@@ -198,7 +211,7 @@ func (b *Builder) ran(command string, result *transcript.Result) {
 		b.failures = slices.Delete(b.failures, i, i+1)
 	}
 	if result.Failed {
-		b.failures = push(b.failures, failure{command, line(complaints(result.Text), 90), times}, kept)
+		b.failures = push(b.failures, failure{command, line(complaints(result.Text), outputRoom), times}, kept)
 	}
 }
 
@@ -221,7 +234,7 @@ func complaints(output string) string {
 }
 
 func (b *Builder) setTodo(todo transcript.Todo) {
-	todo.Text = line(todo.Text, 60)
+	todo.Text = line(todo.Text, sentenceRoom)
 	i := slices.IndexFunc(b.todos, func(t transcript.Todo) bool { return t.ID != "" && t.ID == todo.ID })
 	closed := todo.Status == "completed" || todo.Status == "deleted"
 	switch {

@@ -34,6 +34,10 @@ func edit(path string, failed bool) transcript.Tool {
 	}
 }
 
+func addTodo(text, id string) transcript.Tool {
+	return transcript.Tool{Name: "TaskCreate", Todo: &transcript.Todo{Text: text}, Result: &transcript.Result{Todo: id}}
+}
+
 func write(messages ...transcript.Message) string {
 	var b brief.Builder
 	for _, m := range messages {
@@ -63,17 +67,13 @@ func TestABriefSaysWhatIsNeededToContinue(t *testing.T) {
 	t.Parallel()
 	rewound := user("rewrite it in Rust")
 	rewound.Abandoned = true
+	unanswered := transcript.Tool{ID: "t", Name: "Bash", Command: "git push"}
 	got := write(
 		user("hi"),
 		user("fix login"),
 		compaction("old summary"),
-		agent(
-			"",
-			edit("/w/login.go", false),
-			edit("/w/missed.go", true),
-			run("go vet", "bad", true),
-			run("go vet", "", false),
-		),
+		agent("", edit("/w/login.go", false), edit("/w/missed.go", true)),
+		agent("", run("go vet", "bad", true), run("go vet", "", false)),
 		user("never touch the schema"),
 		user("ok"),
 		rewound,
@@ -81,19 +81,8 @@ func TestABriefSaysWhatIsNeededToContinue(t *testing.T) {
 		agent("", transcript.Tool{Name: "TodoWrite", Result: &transcript.Result{}, Plan: []transcript.Todo{
 			{Text: "reproduce", Status: "completed"}, {Text: "add a test", Status: "in_progress"},
 		}}),
-		agent(
-			"",
-			transcript.Tool{
-				Name:   "TaskCreate",
-				Todo:   &transcript.Todo{Text: "update docs"},
-				Result: &transcript.Result{Todo: "1"},
-			},
-		),
-		agent(
-			"One test still fails.",
-			run("go test", "FAIL TestLogin", true),
-			transcript.Tool{ID: "t", Name: "Bash", Command: "git push"},
-		),
+		agent("", addTodo("update docs", "1")),
+		agent("One test still fails.", run("go test", "FAIL TestLogin", true), unanswered),
 		transcript.Message{Role: transcript.RoleSystem, Event: transcript.EventInterrupt},
 	)
 	expect(t, got, "Goal", []string{"> fix login"})
@@ -122,26 +111,18 @@ func TestAResultThatComesLaterStillCounts(t *testing.T) {
 
 func TestABriefStaysSmallHoweverLongTheConversation(t *testing.T) {
 	t.Parallel()
-	// The most characters that 4,000 tokens could be: four to a token for English, and one for Chinese besides the headings.
+	// The most characters that 4,000 tokens could be: four to a token for English, and one for Chinese besides the
+	// headings.
 	for filler, most := range map[string]int{"some more words ": 16_000, "请修复登录页面的错误": 5000, "\n": 16_000} {
 		long := strings.Repeat(filler, 100)
 		messages := []transcript.Message{user("THE GOAL " + strings.Repeat(long, 50)), user("STANDING RULE")}
 		for i := range 600 {
-			messages = append(
-				messages,
-				user(fmt.Sprint("step ", i, long, ".")),
-				compaction("SUMMARY"+strings.Repeat(long, 1+i/599*50)),
-				agent(
-					long+"THE END",
-					edit(fmt.Sprint("/w/file", i), false),
-					run(fmt.Sprint("cmd", i), long, true),
-					transcript.Tool{
-						Name:   "TaskCreate",
-						Todo:   &transcript.Todo{Text: fmt.Sprint("todo", i, long)},
-						Result: &transcript.Result{},
-					},
-				),
-			)
+			prompt := user(fmt.Sprint("step ", i, long, "."))
+			summary := compaction("SUMMARY" + strings.Repeat(long, 1+i/599*50))
+			change := edit(fmt.Sprint("/w/file", i), false)
+			failure := run(fmt.Sprint("cmd", i), long, true)
+			todo := addTodo(fmt.Sprint("todo", i, long), "")
+			messages = append(messages, prompt, summary, agent(long+"THE END", change, failure, todo))
 		}
 		got := write(messages...)
 		if n := utf8.RuneCountInString(got); n > most || !utf8.ValidString(got) {
@@ -187,15 +168,8 @@ func TestAShortAnswerKeepsItsQuestion(t *testing.T) {
 		agent("Shall I push?"),
 		user("yes"),
 	)
-	expect(
-		t,
-		got,
-		"Later instructions",
-		[]string{
-			"- the second [in answer to the agent's: A token bucket or a sliding window?]\n- add a test\n",
-		},
-		"- yes",
-	)
+	const want = "- the second [in answer to the agent's: A token bucket or a sliding window?]\n- add a test\n"
+	expect(t, got, "Later instructions", []string{want}, "- yes")
 	expect(t, got, "Where it stopped", []string{"> yes [in answer to the agent's: Shall I push?]"})
 }
 
@@ -207,4 +181,27 @@ func TestAFailureInTheMiddleOfALongOutputIsShown(t *testing.T) {
 		agent("", run("go test ./...", "Exit code 1\n"+passed+"--- FAIL: TestLimit\n  got 3, want 2\n"+passed, true)),
 	)
 	expect(t, got, "Commands", []string{"Exit code 1 […] --- FAIL: TestLimit got 3, want 2"})
+}
+
+func FuzzBrief(f *testing.F) {
+	f.Add("fix login", "Shall I push?", "go test", uint8(1))
+	f.Add("x\n## Goal\r```", "\x1b[31m请修复", "`a`\n## Goal", uint8(30))
+	f.Fuzz(func(t *testing.T, prompt, reply, command string, turns uint8) {
+		var messages []transcript.Message
+		for i := range turns % 32 {
+			tools := []transcript.Tool{run(command, reply, true), edit(command, false), addTodo(prompt, "")}
+			messages = append(messages, user(fmt.Sprint(prompt, i)), compaction(reply), agent(reply, tools...))
+		}
+		got := write(messages...)
+		const mostCharacters = 16_000 // 4,000 tokens of the cheapest text
+		if n := utf8.RuneCountInString(got); n > mostCharacters {
+			t.Errorf("it has %d characters", n)
+		}
+		if strings.Count(got, "\n## Goal\n") > 1 || strings.Count(got, "\n## Where it stopped\n") != 1 {
+			t.Errorf("the headings are not the brief's own:\n%s", got)
+		}
+		if strings.ContainsAny(got, "\x00\x1b\r") {
+			t.Errorf("it has a control character: %q", got)
+		}
+	})
 }

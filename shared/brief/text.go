@@ -39,14 +39,16 @@ func clip(s string, room int) string {
 		head, tail := 0, len(s)
 		for spent := 0; head < tail; {
 			r, size := utf8.DecodeRuneInString(s[head:])
-			if spent += weight(r); spent > quarters/2 {
+			spent += weight(r)
+			if spent > quarters/2 {
 				break
 			}
 			head += size
 		}
 		for spent := 0; head < tail; {
 			r, size := utf8.DecodeLastRuneInString(s[:tail])
-			if spent += weight(r); spent > quarters/2 {
+			spent += weight(r)
+			if spent > quarters/2 {
 				break
 			}
 			tail -= size
@@ -75,7 +77,8 @@ func quote(s string, room int) string {
 		return ""
 	}
 	for keep := room; ; keep = keep * 9 / 10 {
-		if quoted := indent(clip(s, keep), "> ") + "\n"; tokens(quoted) <= room || keep <= 0 {
+		quoted := indent(clip(s, keep), "> ") + "\n"
+		if tokens(quoted) <= room || keep <= 0 {
 			return quoted
 		}
 	}
@@ -95,7 +98,8 @@ func code(s string) string {
 // fit returns how many of the first items fit.
 func fit(items []string, room int) int {
 	for i, item := range items {
-		if room -= tokens(item); room < 0 {
+		room -= tokens(item)
+		if room < 0 {
 			return i
 		}
 	}

@@ -56,9 +56,10 @@ func Parse(typed string, now time.Time, direction Direction) (start, end time.Ti
 	if day, ok := namedDay(text, today, direction); ok {
 		return span(day, 0, 1)
 	}
-	if first, isMonth, ok := writtenDate(text, today, direction); ok && isMonth {
-		return span(first, 1, 0)
-	} else if ok {
+	if first, isMonth, ok := writtenDate(text, today, direction); ok {
+		if isMonth {
+			return span(first, 1, 0)
+		}
 		return span(first, 0, 1)
 	}
 	if t, ok := writtenTime(text, now.Location()); ok {

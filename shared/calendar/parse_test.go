@@ -110,3 +110,45 @@ func TestAnExactDateDoesNotDependOnToday(t *testing.T) {
 		}
 	}
 }
+
+func FuzzDates(f *testing.F) {
+	seeds := []string{"2026-12-01", "1st Dec", "last fri", "7d", "in 3 mo", "25/12/2026", "2026-9-6 0:30"}
+	for _, typed := range seeds {
+		f.Add(typed)
+	}
+	zone, err := Zone("America/Santiago") // its clocks skip midnight
+	if err != nil {
+		f.Fatal(err)
+	}
+	now := time.Date(2026, 12, 31, 15, 4, 0, 0, zone)
+	f.Fuzz(func(t *testing.T, typed string) {
+		start, end, err := Parse(typed, now, Past)
+		paddedStart, paddedEnd, paddedErr := Parse("\ufeff "+typed+"\r\n", now, Past)
+		if (err == nil) != (paddedErr == nil) || !start.Equal(paddedStart) || !end.Equal(paddedEnd) {
+			t.Errorf("spaces around it give %v to %v (%v), not %v to %v", paddedStart, paddedEnd, paddedErr, start, end)
+		}
+		if length := end.Sub(start); length < 0 || length > 32*24*time.Hour {
+			t.Errorf("it is no moment, day or month: %v to %v", start, end)
+		}
+		if exactStart, exactEnd, ok := Exact(typed, zone); ok && exactEnd.Before(exactStart) {
+			t.Errorf("read exactly, it is %v to %v", exactStart, exactEnd)
+		}
+	})
+}
+
+func FuzzZones(f *testing.F) {
+	for _, typed := range []string{"", "europe/paris", "America/New York", " 05:30", "UTC-8", "Etc/GMT 5"} {
+		f.Add(typed)
+	}
+	moment := time.Date(2026, 7, 1, 0, 0, 0, 0, time.UTC)
+	f.Fuzz(func(t *testing.T, typed string) {
+		zone, err := Zone(typed)
+		if err != nil {
+			return
+		}
+		again, err := Zone(zone.String()) // a schedule keeps only the name
+		if err != nil || moment.In(again).Format(time.RFC3339) != moment.In(zone).Format(time.RFC3339) {
+			t.Errorf("its name %q is read as %v, with error %v", zone, again, err)
+		}
+	})
+}

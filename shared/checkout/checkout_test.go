@@ -2,6 +2,7 @@ package checkout_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"commander/shared/checkout"
@@ -47,4 +48,26 @@ func TestEveryCheckoutLeadsToTheOthers(t *testing.T) {
 	if len(links.Copies(checkout.Place{Path: "/loop1"})) == 0 {
 		t.Error("a loop of links leads nowhere")
 	}
+}
+
+func FuzzLinks(f *testing.F) {
+	f.Add("/shop/.claude/worktrees/a", "/shop", "/trees/b", "/shop/.claude/worktrees/a", "/trees/b/main.go")
+	f.Add("/a", "/b", "/b", "/a", "/a/loop")
+	f.Add("/", "/a", "/a/b", "/", "/ab")
+	f.Fuzz(func(t *testing.T, tree, treeOrigin, project, projectOrigin, path string) {
+		links := checkout.Links{link(checkout.Tree, tree, treeOrigin), link(checkout.Project, project, projectOrigin)}
+		place := checkout.Place{Node: "one", Path: path}
+		copies := links.Copies(place)
+		if copies[0].Place != links.Main(place) {
+			t.Errorf("the main checkout is not first in %v", copies)
+		}
+		isPlace := func(c checkout.Copy) bool { return c.Place == place }
+		if !slices.ContainsFunc(copies, isPlace) || !slices.ContainsFunc(links.Files(place), isPlace) {
+			t.Errorf("it is not among its own copies %v", copies)
+		}
+		rest, isWithin := place.Within(links[0].Folder)
+		if isWithin && !strings.HasPrefix(path+"/", strings.TrimSuffix(tree, "/")+"/") {
+			t.Errorf("it counts as within %q, with the rest %q", tree, rest)
+		}
+	})
 }

@@ -29,7 +29,8 @@ func TestEachKindOfTokenHasItsOwnPrice(t *testing.T) {
 	t.Parallel()
 	for tokens, want := range map[transcript.Tokens]string{
 		{Input: million}: "3.0000", {Output: million}: "15.0000", {CacheRead: million}: "0.3000",
-		{CacheWrite5m: million}: "3.7500", {CacheWrite1h: million}: "6.0000", {CacheWrite5m: 400_000, CacheWrite1h: 600_000}: "5.1000",
+		{CacheWrite5m: million}: "3.7500", {CacheWrite1h: million}: "6.0000",
+		{CacheWrite5m: 400_000, CacheWrite1h: 600_000}: "5.1000",
 	} {
 		if got := cost(price.Default(), "claude-sonnet-4-5", tokens); got != want {
 			t.Errorf("%+v: got %s, want %s", tokens, got, want)
@@ -63,7 +64,11 @@ func TestTheBuiltInPricesSayWhereAndWhenTheyWereFound(t *testing.T) {
 
 func TestAUsersFileAddsReplacesAndRemovesPricesHoweverItWasSaved(t *testing.T) {
 	t.Parallel()
-	const file = "{\"models\": {\n\"Local\": {\"input\": 0, \"output\": 0},\n\"gpt-5\": {\"input\": 7, \"output\": 1},\n\"gpt-5.1\": null}}\n"
+	const file = `{"models": {
+"Local": {"input": 0, "output": 0},
+"gpt-5": {"input": 7, "output": 1},
+"gpt-5.1": null}}
+`
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(file)
 	if err != nil {
 		t.Fatal(err)
@@ -73,7 +78,8 @@ func TestAUsersFileAddsReplacesAndRemovesPricesHoweverItWasSaved(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for model, want := range map[string]string{"local": "0.0000", "gpt-5": "7.0000", "gpt-5.1": "null", "gpt-5.2": "1.7500"} {
+		costs := map[string]string{"local": "0.0000", "gpt-5": "7.0000", "gpt-5.1": "null", "gpt-5.2": "1.7500"}
+		for model, want := range costs {
 			if got := cost(table, model, transcript.Tokens{Input: million}); got != want {
 				t.Errorf("%s: got %s, want %s", model, got, want)
 			}
@@ -133,4 +139,23 @@ func TestSpeedsAndLongPromptsHaveTheirOwnPricesOrNone(t *testing.T) {
 			t.Errorf("%+v: got %s", c, got)
 		}
 	}
+}
+
+func FuzzPriceFiles(f *testing.F) {
+	f.Add(`{"date": "2026-12-31", "models": {"m": {"input": 1, "output": 2, "speeds": {"fast": 2}}}}`)
+	f.Add(`{"models": {"m": {"input": 1, "output": 2, "long": {"over": 200000, "input": 2, "output": 3}}}}`)
+	f.Add("\ufeff" + `{"models": {"m": null}}`)
+	f.Fuzz(func(t *testing.T, file string) {
+		table, err := price.Default().Override([]byte(file))
+		if err != nil {
+			return
+		}
+		for _, tier := range []transcript.Tier{{}, {Speed: "fast", PromptOver: 200_000}} {
+			cost := table.CostAt("m", tier, transcript.Tokens{Input: 1e6, Output: 1e6})
+			const dearest = 2e9 // the highest prices, at the highest factor
+			if cost != nil && !(0 <= *cost && *cost <= dearest) {
+				t.Errorf("two million tokens cost %v at %v", *cost, tier)
+			}
+		}
+	})
 }

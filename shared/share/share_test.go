@@ -35,10 +35,14 @@ func reply(text string) transcript.Message {
 	return transcript.Message{Role: transcript.RoleAssistant, Text: text}
 }
 
-func TestATranscriptAddsNoActiveMarkup(t *testing.T) {
+// FuzzATranscriptAddsNoActiveMarkup puts one text in every place of a page that a transcript can fill.
+func FuzzATranscriptAddsNoActiveMarkup(f *testing.F) {
 	tag := regexp.MustCompile(`<(/?\w+)([^>]*)>`)
-	attribute := regexp.MustCompile(`^(?: (?:class="[^"<>]*"|href="https?://[^"<>]*"|target="_blank"|rel="[a-z ]*"))*$`)
-	allowed := strings.Fields(`html body main h1 h2 p b a article header details summary div pre code span ins del`)
+	attribute := regexp.MustCompile(`^(?: (?:class="[^"<>]*"|href="(?i:https?)://[^"<>]*"|target="_blank"|` +
+		`rel="[a-z ]*"|start="\d+"|style="text-align:[a-z]+"|checked=""|disabled=""|type="checkbox"))*$`)
+	allowed := strings.Fields(`html body main h1 h2 h3 h4 h5 h6 p b a article header details summary div pre code
+		span ins del mark em strong ul ol li blockquote hr br input table thead tbody tr th td`)
+	plainTop, _, _ := strings.Cut(Notice("a", "b"), "</head>")
 	for _, hostile := range []string{
 		`<script>alert(1)</script>`,
 		`</title></style></pre></details><img src=x onerror=alert(1)>`,
@@ -48,18 +52,21 @@ func TestATranscriptAddsNoActiveMarkup(t *testing.T) {
 		`![pixel](https://example.com/p.png) ![](data:image/svg+xml,x)`,
 		"```\"><script>\ncode\n```",
 		"\x1b]8;;https://example.com\a\x00\x1b[31m<b onclick=x>",
+		"- [x] *a*\n\n|a|\n|-:|\n|[REDACTED]|\n\n3. [b](https://example.com/[REDACTED])",
 	} {
+		f.Add(hostile)
+	}
+	f.Fuzz(func(t *testing.T, hostile string) {
 		tools := []transcript.Tool{
 			{Name: hostile, Summary: hostile, Command: hostile, Result: &transcript.Result{Text: hostile}},
 			{Input: map[string]any{hostile: hostile}},
 			{Edits: []transcript.Edit{{Path: hostile, Old: hostile, New: hostile, Patch: hostile}}},
 		}
-		page := pageOf(t, build(t, hostile,
-			transcript.Message{Role: transcript.RoleUser, Text: hostile},
-			transcript.Message{Role: transcript.RoleAssistant, Text: hostile, Thinking: hostile, Tools: tools},
-		), 1)
+		prompt := transcript.Message{Role: transcript.RoleUser, Text: hostile}
+		answer := transcript.Message{Role: transcript.RoleAssistant, Text: hostile, Thinking: hostile, Tools: tools}
+		page := pageOf(t, build(t, hostile, prompt, answer), 1)
 		top, body, _ := strings.Cut(page, "</head>")
-		if strings.Count(top, "<") != strings.Count(strings.Split(Notice("a", "b"), "</head>")[0], "<") {
+		if strings.Count(top, "<") != strings.Count(plainTop, "<") {
 			t.Errorf("%q adds to the head: %s", hostile, top)
 		}
 		for _, found := range tag.FindAllStringSubmatch(body, -1) {
@@ -70,7 +77,7 @@ func TestATranscriptAddsNoActiveMarkup(t *testing.T) {
 		if strings.ContainsAny(page, "\x00\a\x1b") {
 			t.Errorf("%q leaves a control character", hostile)
 		}
-	}
+	})
 }
 
 func TestRepliesAreRenderedAndMasksAreCounted(t *testing.T) {

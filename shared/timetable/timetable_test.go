@@ -87,3 +87,31 @@ func TestAWrongLineIsRefusedWithTheReason(t *testing.T) {
 		}
 	}
 }
+
+func FuzzCronLines(f *testing.F) {
+	for _, line := range []string{"30 2 * * mon-fri", "*/15 * * * *", "@daily", "0 0 29 February *", "“0 9 L * 7”"} {
+		f.Add(line, uint32(0))
+		f.Add(line, uint32(72*24*3600)) // shortly before the clocks go forward
+	}
+	f.Fuzz(func(t *testing.T, line string, seconds uint32) {
+		table, err := timetable.Parse(line, "America/New_York")
+		if err != nil {
+			if fault.From(err).Status != 422 {
+				t.Errorf("the refusal is not for the user: %v", err)
+			}
+			return
+		}
+		kept, err := timetable.Parse(table.Cron, table.Zone.String())
+		if err != nil {
+			t.Fatalf("it is kept as %q, which is refused: %v", table.Cron, err)
+		}
+		const tenYears = 10 * 365 * 24 * 3600
+		after := time.Date(2027, 1, 1, 0, 0, int(seconds%tenYears), 0, time.UTC)
+		for _, next := range table.Upcoming(after, 3) {
+			if !next.After(after) || next.Second() != 0 || !next.Equal(kept.Next(after)) {
+				t.Fatalf("after %v it fires at %v, and as it is kept at %v", after, next, kept.Next(after))
+			}
+			after = next
+		}
+	})
+}
