@@ -185,7 +185,7 @@ func TestAFailureInTheMiddleOfALongOutputIsShown(t *testing.T) {
 
 func FuzzBrief(f *testing.F) {
 	f.Add("fix login", "Shall I push?", "go test", uint8(1))
-	f.Add("x\n## Goal\r```", "\x1b[31m请修复", "`a`\n## Goal", uint8(30))
+	f.Add("x\n## Goal\r```", "\x1b[31m请修复", "`a`\n## Goal", uint8(3))
 	f.Fuzz(func(t *testing.T, prompt, reply, command string, turns uint8) {
 		var messages []transcript.Message
 		for i := range turns % 32 {

@@ -10,7 +10,7 @@ import (
 	"commander/shared/transcript"
 )
 
-func build(t *testing.T, title string, messages ...transcript.Message) Snapshot {
+func filled(t *testing.T, title string, messages ...transcript.Message) *Builder {
 	t.Helper()
 	b := NewBuilder(About{Title: title, Agent: "claude", Model: title})
 	for _, m := range messages {
@@ -19,7 +19,12 @@ func build(t *testing.T, title string, messages ...transcript.Message) Snapshot 
 		}
 	}
 	b.StartSubagent(title)
-	return b.Snapshot()
+	return b
+}
+
+func build(t *testing.T, title string, messages ...transcript.Message) Snapshot {
+	t.Helper()
+	return filled(t, title, messages...).Snapshot()
 }
 
 func pageOf(t *testing.T, s Snapshot, number int) string {
@@ -64,7 +69,8 @@ func FuzzATranscriptAddsNoActiveMarkup(f *testing.F) {
 		}
 		prompt := transcript.Message{Role: transcript.RoleUser, Text: hostile}
 		answer := transcript.Message{Role: transcript.RoleAssistant, Text: hostile, Thinking: hostile, Tools: tools}
-		page := pageOf(t, build(t, hostile, prompt, answer), 1)
+		b := filled(t, hostile, prompt, answer)
+		page := head(b.about, b.snapshot) + b.page.String() // compressing it would take most of the time
 		top, body, _ := strings.Cut(page, "</head>")
 		if strings.Count(top, "<") != strings.Count(plainTop, "<") {
 			t.Errorf("%q adds to the head: %s", hostile, top)
