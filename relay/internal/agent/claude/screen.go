@@ -107,15 +107,18 @@ var (
 // lastExchange returns the zero Exchange unless the last prompt on the screen has a reply.
 func lastExchange(conversation screen.Rows) screen.Exchange {
 	prompt := conversation.Last(earlierPrompt)
-	if prompt < 0 || !conversation[prompt:].Has(replyStart) {
+	reply := conversation[prompt+1:].First(replyStart)
+	if reply < 0 {
 		return screen.Exchange{}
 	}
 	last := conversation.Last(replyOrEnd)
-	return screen.Exchange{
-		Prompt: conversation[prompt],
-		All:    conversation[:last+1].Sentence(),
-		Ended:  !replyStart.MatchString(conversation[last]),
+	e := screen.Exchange{All: conversation[:last+1].Sentence(), Ended: !replyStart.MatchString(conversation[last])}
+	if prompt >= 0 {
+		e.Prompt = conversation[prompt]
+	} else {
+		e.PromptEnd = conversation[:reply].Sentence()
 	}
+	return e
 }
 
 // completion is a row such as "/clear (reset, new)   Start again". The list is above the prompt, or inline below it.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"commander/relay/internal/agent/screen"
 	"commander/relay/internal/agent/screen/screentest"
 )
 
@@ -87,6 +88,19 @@ func TestTheCommandsOnOfferAreRead(t *testing.T) {
 	offered := Agent{}.Read(screentest.Load(t, "completions"), "").Prompt.Completions
 	if !slices.Contains(offered, "/model") || slices.Contains(offered, "/mod") {
 		t.Errorf("got %q", offered)
+	}
+}
+
+func TestAReplyIsFoundBelowAPromptThatIsHigherThanTheScreen(t *testing.T) {
+	shown := lastExchange(screen.Rows{"  line 2", "  end", "", "● Yes.", "", "✻ Worked for 0s"})
+	if !shown.Ended || !shown.Follows(screen.Exchange{}, "line 1\nline 2\nend") {
+		t.Errorf("%+v is not the reply", shown)
+	}
+	if shown.Follows(screen.Exchange{}, "another prompt") || shown.Follows(shown, "line 1\nline 2\nend") {
+		t.Error("an earlier exchange passes for the reply")
+	}
+	if lastExchange(screen.Rows{"", "● Yes."}).Follows(screen.Exchange{}, "anything") {
+		t.Error("a reply without any of its prompt passes for the reply")
 	}
 }
 

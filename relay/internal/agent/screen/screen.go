@@ -55,14 +55,21 @@ type Prompt struct {
 
 // Exchange is the conversation on the screen, if that ends in a reply.
 type Exchange struct {
-	Prompt string // the first row of the last one
-	All    string
+	// Prompt is the first row of the last prompt. If that has scrolled off, PromptEnd has the rows that are left of it.
+	Prompt, PromptEnd string
+	All               string
 	// Ended says that the turn is marked as over. The user may have turned that mark off.
 	Ended bool
 }
 
 // Follows reports whether e has come since before, in reply to text.
 func (e Exchange) Follows(before Exchange, text string) bool {
+	if e.All == "" || e == before {
+		return false
+	}
+	if e.Prompt == "" {
+		return Shows(e.PromptEnd, text)
+	}
 	start := placeholder.Split(e.Prompt, 2)[0]
-	return e.All != "" && e != before && strings.HasPrefix(letters(text), letters(start))
+	return strings.HasPrefix(letters(text), letters(start))
 }
