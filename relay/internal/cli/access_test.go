@@ -36,7 +36,8 @@ func TestTheDataDirectorysTokenGoesOnlyToItsOwnServer(t *testing.T) {
 	u.fails(exitUnreachable, "redirects to", "ls", "--server", redirect.URL, "--token", u.Token)
 
 	_, port, _ := strings.Cut(u.Config.Listen, ":")
-	for _, own := range []string{u.URL + "/", u.Config.Listen, port, "localhost:" + port, u.URL + "/sessions/1#code=x"} {
+	forms := []string{u.URL + "/", u.Config.Listen, port, "localhost:" + port, u.URL + "/sessions/1#code=x"}
+	for _, own := range forms {
 		equal(t, u.json("--server", own, "ls").Raw, "[]")
 	}
 
@@ -156,18 +157,16 @@ func TestDoctorChecksHTTPSFromOutside(t *testing.T) {
 	says(exitFailed, failure, "certificate")
 
 	trusted := filepath.Join(u.Home.Dir, "trusted.pem")
-	check(
-		t,
-		os.WriteFile(
-			trusted,
-			pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: proxy.Certificate().Raw}),
-			0o600,
-		),
-	)
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: proxy.Certificate().Raw})
+	check(t, os.WriteFile(trusted, certificate, 0o600))
 	u = u.with("SSL_CERT_FILE=" + trusted)
 	says(0, passed, "passes requests and WebSockets on")
 	contains(t, u.json("pair").Get("url").Str, proxy.URL+"/#code=")
-	for header, cause := range map[string]string{"Upgrade": "not WebSockets", "Authorization": "drops the Authorization", "path": "is not Commander"} {
+	for header, cause := range map[string]string{
+		"Upgrade":       "not WebSockets",
+		"Authorization": "drops the Authorization",
+		"path":          "is not Commander",
+	} {
 		fault.Store(header)
 		says(exitFailed, failure, cause)
 	}

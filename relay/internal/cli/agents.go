@@ -122,5 +122,6 @@ func taskAgents(ctx context.Context, api *client.Client) (names []string) {
 		return names
 	}
 	cannotAttempt := func(a agent.Agent) bool { return !a.Traits().Can.Prompt }
-	return registry.Names(slices.DeleteFunc(registry.All(), cannotAttempt))
+	builtIn := slices.DeleteFunc(registry.All(), cannotAttempt)
+	return registry.Names(builtIn)
 }

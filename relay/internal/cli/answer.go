@@ -21,7 +21,8 @@ type answerCommand struct {
 }
 
 func (*answerCommand) Help() string {
-	return "    commander answer api\n    commander answer api yes --wait\n" +
+	return "    commander answer api\n" +
+		"    commander answer api yes --wait\n" +
 		"    commander answer api --text \"No, keep the old tables\""
 }
 
@@ -102,10 +103,11 @@ func optionNamed(r *model.Request, name string) (string, error) {
 	if name == "" {
 		return "", nil
 	}
+	kind, isKind := optionKinds[strings.ToLower(name)]
 	for _, fits := range []func(model.Option) bool{
 		func(o model.Option) bool { return strings.EqualFold(o.ID, strings.TrimSuffix(name, ".")) },
 		func(o model.Option) bool { return strings.EqualFold(o.Label, name) },
-		func(o model.Option) bool { return o.Kind == optionKinds[strings.ToLower(name)] },
+		func(o model.Option) bool { return isKind && o.Kind == kind },
 	} {
 		found := slices.DeleteFunc(slices.Clone(r.Options), func(o model.Option) bool { return !fits(o) })
 		if len(found) == 1 {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,63 +11,80 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// line is a command line, sorted. Flags may be anywhere in one, and text may start with a hyphen.
+// commandLine is the words of a command line, sorted. Flags may be anywhere in one, and text may start with a hyphen.
 //
-// [split] alone decides what each word is, both to run a command and to complete one. Kong has the grammar, converts
-// the values and writes the help. It cannot sort the words: it would read the -rf of "send api rm -rf x" as flags.
-type line struct {
+// [sortWords] alone decides what each word is, both to run a command and to complete one. Kong has the grammar,
+// converts the values and writes the help. It cannot sort the words: it would read the -rf of "send api rm -rf x" as
+// flags.
+type commandLine struct {
 	root, command *kong.Node
 	path          []string // the words that name the command
 	flags         []string // each joined to its value, which may then start with a hyphen
 	operands      []string
 	unknown       []int      // the operands that have the form of a flag, and came before any "--"
 	open          *kong.Flag // the last word, if it still needs a value
+	isLiteral     bool       // a "--" has made operands of all the words that follow
 }
 
 var flagForm = regexp.MustCompile(`^--?[a-zA-Z][\w-]*(=.*)?$`)
 
-func split(root *kong.Node, args []string) *line {
-	l := &line{root: root, command: root}
-	literal := false
+func sortWords(root *kong.Node, args []string) *commandLine {
+	l := &commandLine{root: root, command: root}
 	for _, arg := range args {
-		flag := l.flag(arg)
-		child := childNamed(l.command, arg)
-		cluster, open, isCluster := l.cluster(arg)
-		switch {
-		case l.open != nil:
-			l.flags, l.open = append(l.flags, "--"+l.open.Name+"="+arg), nil
-		case literal:
-			l.operands = append(l.operands, arg)
-		case arg == "--":
-			literal = len(l.implied().Positional) > 0 // elsewhere no operand can follow, so it changes nothing
-		case arg == "help" && l.command == root:
-			l.flags = append(l.flags, "--help")
-		case (arg == "--version" || arg == "-v") && l.command == root:
-			l.command, l.path = childNamed(root, "version"), []string{"version"}
-		case flag != nil && !flag.IsBool() && !strings.Contains(arg, "="):
-			l.open = flag
-		case flag != nil:
-			l.flags = append(l.flags, arg)
-		case isCluster:
-			l.flags, l.open = append(l.flags, cluster...), open
-		case child != nil && len(l.operands) == 0:
-			l.command, l.path = child, append(l.path, child.Name)
-		default:
-			if flagForm.MatchString(arg) {
-				l.unknown = append(l.unknown, len(l.operands))
-			}
-			l.operands = append(l.operands, arg)
-		}
+		l.add(arg)
 	}
 	usual := l.command.DefaultCmd
-	if usual != nil && (len(l.operands) == 0 || len(usual.Positional) > 0) && !l.wantsHelp() {
-		l.command, l.path = usual, append(l.path, usual.Name)
+	if usual == nil || l.wantsHelp() {
+		return l
+	}
+	if len(l.operands) == 0 || len(usual.Positional) > 0 {
+		l.enter(usual)
 	}
 	return l
 }
 
+// add sorts the next word.
+func (l *commandLine) add(arg string) {
+	flag := l.flag(arg)
+	child := childNamed(l.command, arg)
+	shortFlags, open, isCluster := l.cluster(arg)
+	switch {
+	case l.open != nil:
+		l.flags = append(l.flags, "--"+l.open.Name+"="+arg)
+		l.open = nil
+	case l.isLiteral:
+		l.operands = append(l.operands, arg)
+	case arg == "--":
+		l.isLiteral = len(l.implied().Positional) > 0 // elsewhere no operand can follow, so it changes nothing
+	case arg == "help" && l.command == l.root:
+		l.flags = append(l.flags, "--help")
+	case (arg == "--version" || arg == "-v") && l.command == l.root:
+		l.enter(childNamed(l.root, "version"))
+	case flag != nil && !flag.IsBool() && !strings.Contains(arg, "="):
+		l.open = flag
+	case flag != nil:
+		l.flags = append(l.flags, arg)
+	case isCluster:
+		l.flags = append(l.flags, shortFlags...)
+		l.open = open
+	case child != nil && len(l.operands) == 0:
+		l.enter(child)
+	default:
+		if flagForm.MatchString(arg) {
+			l.unknown = append(l.unknown, len(l.operands))
+		}
+		l.operands = append(l.operands, arg)
+	}
+}
+
+// enter goes on to one of the command's own commands.
+func (l *commandLine) enter(child *kong.Node) {
+	l.command = child
+	l.path = append(l.path, child.Name)
+}
+
 // implied is the command that runs if no further word names one.
-func (l *line) implied() *kong.Node { return cmp.Or(l.command.DefaultCmd, l.command) }
+func (l *commandLine) implied() *kong.Node { return cmp.Or(l.command.DefaultCmd, l.command) }
 
 func childNamed(n *kong.Node, name string) *kong.Node {
 	for _, child := range n.Children {
@@ -80,28 +96,44 @@ func childNamed(n *kong.Node, name string) *kong.Node {
 }
 
 // flag returns the flag that arg names, for the command so far or any that it may still lead to.
-func (l *line) flag(arg string) *kong.Flag {
-	name, _, valued := strings.Cut(arg, "=")
-	for _, f := range slices.Concat(slices.Concat(l.command.AllFlags(false)...), flagsBelow(l.command)) {
-		long, isLong := strings.CutPrefix(name, "--")
-		if isLong &&
-			(long == f.Name || slices.Contains(f.Aliases, long) || f.Tag.Negatable != "" && long == "no-"+f.Name) ||
-			!valued && f.Short != 0 && name == "-"+string(f.Short) {
+func (l *commandLine) flag(arg string) *kong.Flag {
+	if !strings.HasPrefix(arg, "-") {
+		return nil
+	}
+	for _, f := range slices.Concat(flagsOf(l.command), flagsBelow(l.command)) {
+		if namesFlag(arg, f) {
 			return f
 		}
 	}
 	return nil
 }
 
-// cluster reads short flags that share a word, as in -an5. If the last still needs its value, it is returned as open.
-// A command that takes text has none, since such a word may be a part of the text.
-func (l *line) cluster(arg string) (flags []string, open *kong.Flag, isCluster bool) {
+// namesFlag reports whether arg is a form of f. Only a long form may have a value after it.
+func namesFlag(arg string, f *kong.Flag) bool {
+	name, _, _ := strings.Cut(arg, "=")
+	long, isLong := strings.CutPrefix(name, "--")
+	if !isLong {
+		return f.Short != 0 && arg == "-"+string(f.Short)
+	}
+	isNegation := f.Tag.Negatable != "" && long == "no-"+f.Name
+	return long == f.Name || slices.Contains(f.Aliases, long) || isNegation
+}
+
+// flagsOf returns all the flags that a command takes, the hidden ones included.
+func flagsOf(command *kong.Node) []*kong.Flag { return slices.Concat(command.AllFlags(false)...) }
+
+// shownFlagsOf returns the flags that a command's help lists.
+func shownFlagsOf(command *kong.Node) []*kong.Flag { return slices.Concat(command.AllFlags(true)...) }
+
+// cluster reads short flags that share a word, as in -an5 or -n=5. If the last still needs its value, it is returned
+// as open. A command that takes text has none, since such a word may be a part of the text.
+func (l *commandLine) cluster(arg string) (flags []string, open *kong.Flag, isCluster bool) {
 	command := l.implied()
 	letters, isShort := strings.CutPrefix(arg, "-")
 	if !isShort || letters == "" || textOperand(command) >= 0 {
 		return nil, nil, false
 	}
-	known := slices.Concat(command.AllFlags(false)...)
+	known := flagsOf(command)
 	for at, letter := range letters {
 		i := slices.IndexFunc(known, func(f *kong.Flag) bool { return f.Short == letter })
 		if i < 0 {
@@ -114,7 +146,7 @@ func (l *line) cluster(arg string) (flags []string, open *kong.Flag, isCluster b
 		case value == "":
 			return flags, flag, true
 		default:
-			return append(flags, "--"+flag.Name+"="+value), nil, true
+			return append(flags, "--"+flag.Name+"="+strings.TrimPrefix(value, "=")), nil, true
 		}
 	}
 	return flags, nil, true
@@ -132,19 +164,22 @@ func flagsBelow(n *kong.Node) (flags []*kong.Flag) {
 	return flags
 }
 
-func (l *line) name() string { return strings.Join(append([]string{l.root.Name}, l.path...), " ") }
+func (l *commandLine) name() string {
+	return strings.Join(append([]string{l.root.Name}, l.path...), " ")
+}
 
-func (l *line) wantsHelp() bool {
+func (l *commandLine) wantsHelp() bool {
 	return slices.Contains(l.flags, "--help") || slices.Contains(l.flags, "-h")
 }
 
 // arranged returns the line in the one form that kong is given: the command, its flags, "--" and its operands.
 //
 // A command whose last operand has the tag `text` takes an unknown flag there as a word of the text, unless it
-// comes first and more follows, as a mistyped flag would. For `text:"strict"`, see [line.mistypedFlag].
+// comes first and more follows, as a mistyped flag would. For `text:"strict"`, see [commandLine.mistypedFlag].
 //
-// A flag with the tag `filled` may not be empty, as from a script's unset variable: without it the command does something else.
-func (l *line) arranged() ([]string, error) {
+// A flag with the tag `filled` may not be empty, as from a script's unset variable, since without the flag the
+// command does something else.
+func (l *commandLine) arranged() ([]string, error) {
 	if l.open != nil {
 		return nil, fmt.Errorf("--%s needs a value", l.open.Name)
 	}
@@ -168,7 +203,7 @@ func (l *line) arranged() ([]string, error) {
 }
 
 // checkUnknown refuses a word that has the form of a flag, is none, and cannot be text.
-func (l *line) checkUnknown() error {
+func (l *commandLine) checkUnknown() error {
 	if text := textOperand(l.command); text >= 0 {
 		if name := l.flagInText(text); name != "" && !l.wantsHelp() {
 			return fmt.Errorf("unknown flag %s; if it is part of the text, put -- before the text", name)
@@ -179,7 +214,7 @@ func (l *line) checkUnknown() error {
 		return nil
 	}
 	name, _, _ := strings.Cut(l.operands[l.unknown[0]], "=")
-	known := slices.Concat(l.implied().AllFlags(true)...)
+	known := shownFlagsOf(l.implied())
 	if i := slices.IndexFunc(known, resembles(name)); i >= 0 {
 		return fmt.Errorf("unknown flag %s; perhaps you mean --%s", name, known[i].Name)
 	}
@@ -187,7 +222,7 @@ func (l *line) checkUnknown() error {
 }
 
 // flagInText returns the unknown flag that cannot be a word of the text, which is that operand and all after it.
-func (l *line) flagInText(text int) string {
+func (l *commandLine) flagInText(text int) string {
 	if l.command.Positional[text].Tag.Get("text") == "strict" {
 		return l.mistypedFlag()
 	}
@@ -195,48 +230,29 @@ func (l *line) flagInText(text int) string {
 		return ""
 	}
 	first := l.unknown[0]
-	if first < text || first == text && len(l.operands) > text+1 {
+	leadsMoreText := first == text && len(l.operands) > text+1
+	if first < text || leadsMoreText {
 		name, _, _ := strings.Cut(l.operands[first], "=")
 		return name
 	}
 	return ""
 }
 
-// withoutOtherCommands spares kong the rest of the grammar if the line begins with a command, common flags aside.
-// Reading all of it takes as long as everything else that `ls` does.
-func withoutOtherCommands(grammar any, args []string) kong.Option {
-	for len(args) > 1 && strings.HasPrefix(args[0], "--") {
-		if slices.Contains([]string{"--server", "--token", "--data-dir"}, args[0]) {
-			args = args[1:]
-		} else if args[0] != "--json" && !strings.Contains(args[0], "=") {
-			break
-		}
-		args = args[1:]
-	}
-	root := reflect.TypeOf(grammar).Elem()
-	var others []string
-	named := false
-	for _, field := range reflect.VisibleFields(root) {
-		if len(args) > 0 && args[0] == strings.ToLower(field.Name) && !field.Anonymous {
-			named = true
-		} else if !field.Anonymous {
-			others = append(others, field.Name)
-		}
-	}
-	if !named || args[0] == "reference" { // which describes all of it
-		return kong.IgnoreFields()
-	}
-	return kong.IgnoreFields("^" + root.Name() + `\.(` + strings.Join(others, "|") + ")$")
-}
-
 // scopeVariables has kong read only the variables that are set to something, and only for this command's flags.
 // Otherwise a value that is meant for one command could stop another whose flag has the same name.
-func (l *line) scopeVariables() {
-	own := slices.Concat(l.command.AllFlags(false)...)
+func (l *commandLine) scopeVariables() {
+	own := flagsOf(l.command)
 	for _, f := range flagsBelow(l.root) {
+		isOwn := slices.Contains(own, f)
 		f.Tag.Envs = slices.DeleteFunc(slices.Clone(f.Tag.Envs), func(name string) bool {
-			value, set := os.LookupEnv(name)
-			return set && value == "" || !slices.Contains(own, f)
+			value, isSet := os.LookupEnv(name)
+			isEmpty := isSet && value == ""
+			return isEmpty || !isOwn
 		})
 	}
+}
+
+// isBare reports whether a command line names no command, and asks for nothing else either.
+func (l *commandLine) isBare() bool {
+	return l.command == l.root && len(l.operands) == 0 && !l.wantsHelp() && !slices.Contains(l.flags, "--json")
 }

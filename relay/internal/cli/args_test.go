@@ -7,6 +7,11 @@ import (
 	"github.com/alecthomas/kong"
 )
 
+// wordsOf splits a command line that has a | between its words.
+func wordsOf(typed string) []string {
+	return strings.FieldsFunc(typed, func(r rune) bool { return r == '|' })
+}
+
 func TestFlagsGoAnywhereAndTextMayStartWithAHyphen(t *testing.T) {
 	t.Parallel()
 	parser, err := kong.New(&Commands{})
@@ -21,6 +26,7 @@ func TestFlagsGoAnywhereAndTextMayStartWithAHyphen(t *testing.T) {
 		"token|-h":                              "token|--help",
 		"token|--data-dir=d|new|ci":             "token|create|--data-dir=d|--|ci",
 		"history|-n5":                           "history|--limit=5|--",
+		"history|-n=5":                          "history|--limit=5|--",
 		"history|-an|5":                         "history|--all|--limit=5|--",
 		"history|-an":                           "--limit needs a value",
 		"history|-ax":                           "unknown flag -ax",
@@ -55,10 +61,7 @@ func TestFlagsGoAnywhereAndTextMayStartWithAHyphen(t *testing.T) {
 		"new|--name":                            "--name needs a value",
 		"search|--force":                        "search|--|--force",
 	} {
-		args, err := split(
-			parser.Model.Node,
-			strings.FieldsFunc(typed, func(r rune) bool { return r == '|' }),
-		).arranged()
+		args, err := sortWords(parser.Model.Node, wordsOf(typed)).arranged()
 		got := strings.Join(args, "|")
 		if err != nil {
 			got, _, _ = strings.Cut(err.Error(), ";")
@@ -71,7 +74,12 @@ func TestFlagsGoAnywhereAndTextMayStartWithAHyphen(t *testing.T) {
 
 func TestAMistypedFlagOrCommandGetsASuggestion(t *testing.T) {
 	t.Parallel()
-	for typed, want := range map[string]string{"history --limt 5": "--limit", "token --jsno": "--json", "histroy --json": "history"} {
+	for typed, want := range map[string]string{
+		"history --limt 5": "--limit",
+		"token --jsno":     "--json",
+		"histroy --json":   "history",
+		"carryon -v":       "carryon",
+	} {
 		err := run(t.Context(), &Commands{}, strings.Fields(typed))
 		equal(t, exitCode(err), exitUsage)
 		contains(t, err.Error(), want)

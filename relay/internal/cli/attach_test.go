@@ -12,8 +12,10 @@ import (
 
 const detach = "\x1d"
 
-// fullScreen does what the agents do: the alternate screen, the mouse, pastes, focus, a hidden cursor and both key protocols.
-const fullScreen = `printf '\033[?1049h\033[?1002h\033[?1006h\033[?2004h\033[?1004h\033[?25l\033[>5u\033[>4;2m'; echo full-$((6*7)); cat -v`
+// fullScreen does what the agents do: the alternate screen, the mouse, pastes, focus, a hidden cursor and both key
+// protocols.
+const fullScreen = `printf '\033[?1049h\033[?1002h\033[?1006h\033[?2004h\033[?1004h\033[?25l\033[>5u\033[>4;2m'; ` +
+	`echo full-$((6*7)); cat -v`
 
 func (u user) shell(name string) apitest.Session {
 	u.t.Helper()
@@ -52,22 +54,28 @@ func TestEveryWayOutRestoresTheTerminal(t *testing.T) {
 		{"the plain key", "Detached", 0, func(w *window, _ apitest.Session, _ string) { w.press(detach) }},
 		{"kitty keys", "Detached", 0, func(w *window, _ apitest.Session, _ string) { w.press("\x1b[93;5u") }},
 		{"modifyOtherKeys", "Detached", 0, func(w *window, _ apitest.Session, _ string) { w.press("\x1b[27;5;93~") }},
-		{"a signal", "", exitInterrupted, func(w *window, _ apitest.Session, _ string) { check(t, w.cmd.Process.Signal(syscall.SIGTERM)) }},
-		{"a quit", "", exitInterrupted, func(w *window, _ apitest.Session, _ string) { check(t, w.cmd.Process.Signal(syscall.SIGQUIT)) }},
+		{"a signal", "", exitInterrupted, func(w *window, _ apitest.Session, _ string) {
+			check(t, w.cmd.Process.Signal(syscall.SIGTERM))
+		}},
+		{"a quit", "", exitInterrupted, func(w *window, _ apitest.Session, _ string) {
+			check(t, w.cmd.Process.Signal(syscall.SIGQUIT))
+		}},
 		{"a stop", "was stopped", exitEnded, func(_ *window, s apitest.Session, _ string) { s.Post("stop") }},
-		{"the trash", "rm --undo", exitEnded, func(_ *window, s apitest.Session, _ string) { u.Do("DELETE "+s.Path, nil) }},
-		{"a revoked token", "revoked", exitRefused, func(_ *window, _ apitest.Session, token string) { u.Do("DELETE /api/tokens/"+token, nil) }},
+		{"the trash", "rm --undo", exitEnded, func(_ *window, s apitest.Session, _ string) {
+			u.Do("DELETE "+s.Path, nil)
+		}},
+		{"a revoked token", "revoked", exitRefused, func(_ *window, _ apitest.Session, token string) {
+			u.Do("DELETE /api/tokens/"+token, nil)
+		}},
 	} {
 		t.Log(c.name)
 		s := u.shell(c.name)
 		s.Send(fullScreen)
 		s.Shows("full-42")
-		token := u.Do(
-			"POST /api/tokens",
-			apitest.Body{"name": c.name, "scope": "full", "features": []string{"session-manager"}},
-		)
-		w := u.with("COMMANDER_TOKEN="+token.Get("token").Str).
-			window(120, 24, "/bin/sh", "-c", `echo my own text; exec commander attach "$0"`, s.ID)
+		token := u.Do("POST /api/tokens",
+			apitest.Body{"name": c.name, "scope": "full", "features": []string{"session-manager"}})
+		holder := u.with("COMMANDER_TOKEN=" + token.Get("token").Str)
+		w := holder.window(120, 24, "/bin/sh", "-c", `echo my own text; exec commander attach "$0"`, s.ID)
 		w.press("x")
 		w.await(w.raw, "\x1b[>4;2m")
 		c.leave(w, s, token.Get("id").Str)

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"commander/relay/internal/cli/client"
+	"commander/relay/internal/cli/look"
 	"commander/shared/fault"
 	"commander/shared/model"
 )
@@ -30,13 +32,15 @@ type blameCommand struct {
 func (*blameCommand) Help() string {
 	return "It follows a line through later edits, reindenting and merges from worktrees. " +
 		"A line that no agent's editing tool is known to have written is shown as not known.\n\n" +
-		"    commander blame src/cart.go\n    commander blame src/cart.go:42 --fork"
+		"    commander blame src/cart.go\n" +
+		"    commander blame src/cart.go:42 --fork"
 }
 
 func (c *blameCommand) Run(ctx context.Context, api *client.Client) error {
 	done := busy("Blaming")
 	blamed, err := c.fetch(ctx, api)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
 	if blamed.Line > 0 {
@@ -65,43 +69,48 @@ func onlyNamedLines(blamed model.Blame) model.Blame {
 	named := model.LineRange{First: blamed.Line, Last: blamed.LastLine}
 	blamed.Lines = slices.DeleteFunc(blamed.Lines, func(l model.BlamedLine) bool { return !named.Has(l.Line) })
 	blamed.Conversations = slices.DeleteFunc(blamed.Conversations, func(c model.BlamedConversation) bool {
-		return !slices.ContainsFunc(
-			blamed.Lines,
-			func(l model.BlamedLine) bool { return l.SID != nil && *l.SID == c.SID },
-		)
+		isItsLine := func(l model.BlamedLine) bool { return l.SID != nil && *l.SID == c.SID }
+		return !slices.ContainsFunc(blamed.Lines, isItsLine)
 	})
 	return blamed
 }
 
 // fetch joins the pages of a file's blame.
-func (c *blameCommand) fetch(ctx context.Context, api *client.Client) (all model.Blame, err error) {
-	at, err := findPlace(ctx, api, c.Project, c.Node)
+func (c *blameCommand) fetch(ctx context.Context, api *client.Client) (model.Blame, error) {
+	route, q, err := c.source(ctx, api)
 	if err != nil {
-		return all, err
+		return model.Blame{}, err
 	}
-	route, q := "/api/projects/"+at.project.String()+"/blame", client.Query{"path": c.File}
-	if strings.TrimSpace(c.File) == "" {
-		return all, fault.Invalid("name a file, such as src/main.go")
-	}
-	if at.project == uuid.Nil {
-		route = "/api/transcripts/blame"
-		q = client.Query{"path": absoluteFile(at.dir, c.File), "node": cmp.Or(c.Node, api.Node)}
-	}
+	lines := []model.BlamedLine{}
+	var conversations []model.BlamedConversation
 	for {
 		page, err := client.Get[model.Blame](ctx, api, route, c.mask(q))
 		if err != nil {
-			return all, err
+			return model.Blame{}, err
 		}
-		page.Lines = append(all.Lines, page.Lines...)
-		page.Conversations = joinConversations(all.Conversations, page.Conversations)
-		if all = page; all.Lines == nil {
-			all.Lines = []model.BlamedLine{}
-		}
+		lines = append(lines, page.Lines...)
+		conversations = joinConversations(conversations, page.Conversations)
 		if page.NextCursor == nil {
-			return all, nil
+			page.Lines, page.Conversations = lines, conversations
+			return page, nil
 		}
 		q["cursor"] = *page.NextCursor
 	}
+}
+
+// source returns where to ask: in the project that was named, or else by the file's whole path.
+func (c *blameCommand) source(ctx context.Context, api *client.Client) (route string, q client.Query, err error) {
+	at, err := findPlace(ctx, api, c.Project, c.Node)
+	switch {
+	case err != nil:
+		return "", nil, err
+	case strings.TrimSpace(c.File) == "":
+		return "", nil, fault.Invalid("name a file, such as src/main.go")
+	case at.project != uuid.Nil:
+		return projectPath(at.project) + "/blame", client.Query{"path": c.File}, nil
+	}
+	q = client.Query{"path": absoluteFile(at.dir, c.File), "node": cmp.Or(c.Node, api.Node)}
+	return "/api/transcripts/blame", q, nil
 }
 
 func joinConversations(all, more []model.BlamedConversation) []model.BlamedConversation {
@@ -114,18 +123,6 @@ func joinConversations(all, more []model.BlamedConversation) []model.BlamedConve
 		}
 	}
 	return all
-}
-
-// absoluteFile returns a typed path from dir or, for "", from the current directory.
-func absoluteFile(dir, typed string) string {
-	path := expand(typed)
-	if filepath.IsAbs(path) {
-		return path
-	}
-	if dir == "" {
-		dir, _ = expandDir(".")
-	}
-	return filepath.Join(dir, path)
 }
 
 // open goes on to the conversation that wrote the one line.
@@ -154,17 +151,10 @@ func (c *blameCommand) open(ctx context.Context, api *client.Client, blamed mode
 	return fork.Run(ctx, api)
 }
 
-func lineText(l model.BlamedLine) string {
-	if l.Text == nil {
-		return ""
-	}
-	return *l.Text
-}
-
 func printBlameTable(blamed model.Blame) {
 	var t table
 	for _, l := range blamed.Lines {
-		row := []cell{countCell(l.Line), word("-"), word("-"), word("-"), word("-"), word(lineText(l))}
+		row := []cell{countCell(l.Line), word("-"), word("-"), word("-"), word("-"), word(orEmpty(l.Text))}
 		if l.SID != nil {
 			copy(row[1:], []cell{idCell(*l.SID), word(*l.MessageID), timeCell(*l.At), word(*l.Prompt)})
 		}
@@ -175,27 +165,34 @@ func printBlameTable(blamed model.Blame) {
 
 // printBlame puts a heading above each stretch of lines that one prompt led to.
 func printBlame(blamed model.Blame) {
-	width := len(strconv.Itoa(blamed.Total))
+	digits := len(strconv.Itoa(blamed.Total))
 	previous := ""
 	for _, l := range blamed.Lines {
-		source, about := "none", stdout.paint(faint, "not known")
+		source := "none"
 		if l.SID != nil {
 			source = l.SID.String() + l.PromptID
-			when := inline(conversationOf(blamed, l).Agent) + " · " + ago(*l.At)
-			prompt := cut(inline(*l.Prompt), max(stdout.width()-len(shortID(*l.SID))-len(when)-4, 20))
-			id := stdout.paint(cyan, shortID(*l.SID))
-			about = id + "  " + stdout.paint(faint, when) + "  " + stdout.paint(bold, prompt)
 		}
 		if source != previous {
-			stdout.line("%s", about)
+			stdout.line("%s", blameHeading(blamed, l))
 		}
 		previous = source
-		number := strings.Repeat(" ", width-len(strconv.Itoa(l.Line))+2) + strconv.Itoa(l.Line) + " │"
-		stdout.line("%s %s", stdout.paint(faint, number), inline(strings.ReplaceAll(lineText(l), "\t", "    ")))
+		number := fmt.Sprintf("  %*d │", digits, l.Line)
+		stdout.line("%s %s", stdout.paint(faint, number), inline(look.WithoutTabs(orEmpty(l.Text))))
 	}
 	if len(blamed.Conversations) > 0 {
 		note("Name a line, with --read or --fork, to go on to its conversation.")
 	}
+}
+
+// blameHeading names the conversation and the prompt that led to a line.
+func blameHeading(blamed model.Blame, l model.BlamedLine) string {
+	if l.SID == nil {
+		return stdout.paint(faint, "not known")
+	}
+	id := shortID(*l.SID)
+	when := inline(conversationOf(blamed, l).Agent) + " · " + ago(*l.At)
+	prompt := cutBeside(inline(*l.Prompt), id, when)
+	return stdout.paint(cyan, id) + "  " + stdout.paint(faint, when) + "  " + stdout.paint(bold, prompt)
 }
 
 func conversationOf(blamed model.Blame, l model.BlamedLine) model.BlamedConversation {
@@ -209,7 +206,7 @@ func conversationOf(blamed model.Blame, l model.BlamedLine) model.BlamedConversa
 
 func printBlamedLine(blamed model.Blame, typed string) {
 	l := blamed.Lines[0]
-	stdout.line("%s %s", stdout.paint(faint, strconv.Itoa(l.Line)+" │"), inline(strings.TrimSpace(lineText(l))))
+	stdout.line("%s %s", stdout.paint(faint, strconv.Itoa(l.Line)+" │"), inline(strings.TrimSpace(orEmpty(l.Text))))
 	if l.SID == nil {
 		stdout.line("\nIt is not known who wrote this line. `commander history --file %s` lists the file's edits.",
 			inline(typed))
@@ -220,8 +217,9 @@ func printBlamedLine(blamed model.Blame, typed string) {
 	if l.Subagent != "" {
 		agent += " subagent"
 	}
-	stdout.line("\n%s  %s  %s", stdout.paint(cyan, id), stdout.paint(bold, inline(cmp.Or(c.Title, "Untitled"))),
-		stdout.paint(faint, inline(agent)+l.At.Local().Format(" · 2006-01-02 15:04")))
+	title := inline(cmp.Or(c.Title, "Untitled"))
+	about := inline(agent) + " · " + look.Moment(*l.At)
+	stdout.line("\n%s  %s  %s", stdout.paint(cyan, id), stdout.paint(bold, title), stdout.paint(faint, about))
 	stdout.line("  %s %s", stdout.paint(marked, "you:"), inline(*l.Prompt))
-	note("\nAdd --read to print the conversation from there, or --fork to carry on from it.")
+	note("\nAdd --read to print the conversation from there, or --fork to go on with a copy of it.")
 }

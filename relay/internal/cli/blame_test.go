@@ -12,13 +12,8 @@ func TestALineLeadsToItsConversation(t *testing.T) {
 	u := newUser(t)
 	const prompt = "Write the cart"
 	cart := u.Home.Repo + "/src/cart.go"
-	u.Home.Claude.Script(
-		prompt,
-		testkit.Call{
-			Tool:  "Write",
-			Input: apitest.Body{"file_path": cart, "content": "package cart\nvar items []Item\n"},
-		},
-	)
+	write := apitest.Body{"file_path": cart, "content": "package cart\nvar items []Item\n"}
+	u.Home.Claude.Script(prompt, testkit.Call{Tool: "Write", Input: write})
 	check(t, u.program("claude", "-p", prompt, "--permission-mode", "acceptEdits").Run())
 	id := u.Home.Claude.Wait(t, prompt).Conversation
 	apitest.WriteFile(t, cart, "package cart\n// \x1b[2Jmine\nvar items []Item\n")

@@ -15,16 +15,18 @@ type briefCommand struct {
 	remote
 }
 
-type handoff struct {
+type brief struct {
 	Markdown string  `json:"markdown"`
 	Path     *string `json:"path"`
 	Node     string  `json:"node"`
 }
 
-func writeBrief(ctx context.Context, api *client.Client, id uuid.UUID, shown redaction) (h handoff, err error) {
+func writeBrief(ctx context.Context, api *client.Client, id uuid.UUID, shown redaction) (brief, error) {
 	defer busy("Writing the brief")()
-	err = api.Do(ctx, "POST "+conversationPath(id)+"/brief"+shown.mask(client.Query{}).Encode(), nil, &h)
-	return h, err
+	query := shown.mask(client.Query{}).Encode()
+	var written brief
+	err := api.Do(ctx, "POST "+conversationPath(id)+"/brief"+query, nil, &written)
+	return written, err
 }
 
 func (c *briefCommand) Run(ctx context.Context, api *client.Client) error {
@@ -32,14 +34,15 @@ func (c *briefCommand) Run(ctx context.Context, api *client.Client) error {
 	if err != nil {
 		return err
 	}
-	h, err := writeBrief(ctx, api, entry.ID, c.redaction)
+	written, err := writeBrief(ctx, api, entry.ID, c.redaction)
 	switch {
 	case err != nil:
 		return err
 	case c.JSON:
-		return printJSON(h)
+		return printJSON(written)
 	}
-	if stdout.line("%s", strings.TrimRight(inert(h.Markdown), "\n")); stdout.terminal() {
+	stdout.line("%s", strings.TrimRight(inert(written.Markdown), "\n"))
+	if stdout.terminal() {
 		note("\n`commander new --brief %s` starts a session from it.", shortID(entry.ID))
 	}
 	return nil

@@ -40,19 +40,16 @@ func (c *carryCommand) Run(ctx context.Context, api *client.Client) error {
 	}
 	var arrived model.Session
 	done := busy("Taking %s to %s", s.Name, node.Name)
-	err = api.Patient().Do(ctx, "POST /api/sessions/"+s.ID.String()+"/carry", req, &arrived)
-	if done(); err != nil {
+	err = api.Patient().Do(ctx, "POST "+sessionPath(s)+"/carry", req, &arrived)
+	done()
+	if err != nil {
 		return err
 	}
 	if c.JSON {
 		return printJSON(arrived)
 	}
-	note(
-		"%s goes on on %s. Show it with `commander attach %s`.",
-		inline(s.Name),
-		inline(node.Name),
-		shortID(arrived.ID),
-	)
+	note("%s goes on on %s. Show it with `commander attach %s`.",
+		inline(s.Name), inline(node.Name), shortID(arrived.ID))
 	stdout.line("%s", arrived.ID)
 	return nil
 }

@@ -59,23 +59,27 @@ func (c *carryOnCommand) Run(ctx context.Context, api *client.Client) error {
 // act replaces s with the session that has the work now, and says what it has done.
 func (c *carryOnCommand) act(ctx context.Context, api *client.Client, s *model.Session) (done string, err error) {
 	was := label(*s)
+	isResetAhead := s.LastError != nil && s.LastError.ResetsAt.After(time.Now())
 	switch {
 	case c.Auto != nil:
-		return describeAuto(was, *c.Auto), update(ctx, api, s, "PATCH", "", map[string]int{"autoCarryOn": *c.Auto})
+		err = update(ctx, api, s, "PATCH", "", map[string]int{"autoCarryOn": *c.Auto})
+		return describeAuto(was, *c.Auto), err
 	case c.Cancel:
-		return was + " has no plan to carry on now.", update(ctx, api, s, "DELETE", "/carry-on", nil)
+		err = update(ctx, api, s, "DELETE", "/carry-on", nil)
+		return was + " has no plan to carry on now.", err
 	case c.Account != "":
 		defer busy("Changing the account")()
 		err = update(ctx, api, s, "POST", "/restart-cc", map[string]string{"account": c.Account})
 		return fmt.Sprintf("%s goes on under the account %s.", was, inline(s.Account)), err
 	case c.Agent != "":
 		defer busy("Handing over")()
-		err = update(ctx, api, s, "POST", "/hand-over", model.Options{Agent: c.Agent})
-		return fmt.Sprintf("%s (%s) has taken over from %s, which is stopped.", label(*s), shortID(s.ID), was), err
-	case !c.Now && s.LastError != nil && s.LastError.ResetsAt.After(time.Now()):
+		err = update(ctx, api, s, "POST", "/hand-over", model.Options{Agent: agentName(c.Agent)})
+		return fmt.Sprintf("%s has taken over from %s, which is stopped.", label(*s), was), err
+	case isResetAhead && !c.Now:
 		return "", update(ctx, api, s, "POST", "/carry-on", map[string]string{"when": "reset"})
 	}
-	return was + " carries on now.", update(ctx, api, s, "POST", "/carry-on", map[string]string{"when": "now"})
+	err = update(ctx, api, s, "POST", "/carry-on", map[string]string{"when": "now"})
+	return was + " carries on now.", err
 }
 
 func (c *carryOnCommand) setForProject(ctx context.Context, api *client.Client) error {
@@ -84,7 +88,7 @@ func (c *carryOnCommand) setForProject(ctx context.Context, api *client.Client) 
 		return err
 	}
 	var p model.Project
-	if err := api.Do(ctx, "PATCH /api/projects/"+id.String(), map[string]int{"autoCarryOn": *c.Auto}, &p); err != nil {
+	if err := api.Do(ctx, "PATCH "+projectPath(id), map[string]int{"autoCarryOn": *c.Auto}, &p); err != nil {
 		return err
 	}
 	if c.JSON {

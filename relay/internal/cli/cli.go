@@ -14,16 +14,9 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
 	"os"
 	"os/signal"
 	"syscall"
-
-	"github.com/alecthomas/kong"
-
-	"commander/relay/internal/cli/client"
-	"commander/shared/fault"
 )
 
 // Commands is the part of a kong grammar that this package provides.
@@ -71,7 +64,7 @@ type Commands struct {
 	Output  toolOutputCommand `cmd:"" group:"Conversations" help:"Print all that a tool returned, however long."`
 	Blame   blameCommand      `cmd:"" group:"Conversations" help:"Say which conversation wrote each line of a file."`
 	Files   filesCommand      `cmd:"" group:"Conversations" help:"List the files that agents edited last."`
-	Brief   briefCommand      `cmd:"" group:"Conversations" help:"Print a handoff that a fresh agent can continue from."`
+	Brief   briefCommand      `cmd:"" group:"Conversations" help:"Print a brief, from which any agent can start afresh."`
 	Export  exportCommand     `cmd:"" group:"Conversations" help:"Save transcripts as a zip."`
 	Share   shareCommand      `cmd:"" group:"Conversations" help:"Share a conversation by a link or as one HTML file, with its secrets masked."`
 	Secrets secretsCommand    `cmd:"" group:"Conversations" help:"List where conversations hold keys and tokens."`
@@ -93,49 +86,6 @@ type Commands struct {
 	Reference referenceCommand `cmd:"" hidden:"" help:"Print every command and flag, as markdown or man."`
 }
 
-// The exit codes, which docs/cli.md promises.
-const (
-	exitFailed      = 1
-	exitUsage       = 2
-	exitWaiting     = 3
-	exitEnded       = 4
-	exitTurnFailed  = 5
-	exitNotFound    = 6
-	exitUnreachable = 7
-	exitRefused     = 8
-	exitTimeout     = 124
-	exitInterrupted = 130
-)
-
-type exitError struct {
-	code    int
-	message string
-}
-
-func (e *exitError) Error() string { return e.message }
-
-func exit(code int, format string, args ...any) error {
-	return &exitError{code, fmt.Sprintf(format, args...)}
-}
-
-func exitCode(err error) int {
-	if e, ok := errors.AsType[*exitError](err); ok {
-		return e.code
-	}
-	if client.Passing(err) {
-		return exitUnreachable
-	}
-	switch fault.From(err).Status {
-	case http.StatusUnauthorized, http.StatusForbidden:
-		return exitRefused
-	case http.StatusNotFound:
-		return exitNotFound
-	case http.StatusBadRequest, http.StatusUnprocessableEntity:
-		return exitUsage
-	}
-	return exitFailed
-}
-
 // Main runs the command that args name in a grammar that embeds [Commands], and returns the exit code.
 // A command's Run method may ask for a context, which a signal ends.
 func Main(grammar any, args []string) int {
@@ -143,84 +93,13 @@ func Main(grammar any, args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	err := errors.Join(runOrOffer(ctx, grammar, args), stdout.flush())
-	switch {
-	case err == nil:
+	if err == nil {
 		return 0
-	case ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))):
+	}
+	isCancelled := errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))
+	if ctx.Err() != nil && isCancelled {
 		return exitInterrupted
 	}
 	tell("%s %s", stderr.paint(red, "commander:"), inert(err.Error()))
 	return exitCode(err)
-}
-
-func run(ctx context.Context, grammar any, args []string) error {
-	parser, err := kong.New(
-		grammar,
-		kong.Name("commander"),
-		kong.DefaultEnvars("COMMANDER"),
-		kong.Description(
-			"Keeps coding agents' terminals running, and their conversations searchable and resumable.\n\n"+
-				"Every flag is also a variable: --data-dir is COMMANDER_DATA_DIR.",
-		),
-		kong.ValueFormatter(func(v *kong.Value) string { return v.Help }), // without its variable
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 120}),
-		withoutOtherCommands(grammar, args),
-		kong.BindTo(ctx, (*context.Context)(nil)),
-		kong.BindToProvider(connect),
-	)
-	if err != nil {
-		return err
-	}
-	if len(args) > 0 && args[0] == completeWord {
-		complete(ctx, parser.Model.Node, args[1:])
-		return nil
-	}
-	line := split(parser.Model.Node, args)
-	if line.isBare() && atTerminal() {
-		err := run(ctx, grammar, append([]string{"top"}, args...))
-		if !client.Passing(err) || len(args) > 0 || isOffered(grammar, err) {
-			return err
-		}
-		parser.Exit = func(code int) { // someone who has no server yet gets the help, and then how to start one
-			tell("\n%s", inert(err.Error()))
-			os.Exit(code)
-		}
-	}
-	line.scopeVariables()
-	args, err = line.arranged()
-	var command *kong.Context
-	if err == nil {
-		command, err = parser.Parse(args)
-	}
-	if err != nil {
-		return exit(exitUsage, "%v\nSee `%s --help`.", err, line.name())
-	}
-	return command.Run()
-}
-
-// remote is the flags of every command that calls a server.
-type remote struct {
-	JSON    bool   `name:"json" group:"Common flags" help:"Write JSON."`
-	Server  string `group:"Common flags" placeholder:"URL" help:"The server to call. Defaults to the data directory's."`
-	Token   string `group:"Common flags" placeholder:"TOKEN" help:"Its token. Defaults to the data directory's, for that server only."`
-	DataDir string `group:"Common flags" placeholder:"DIR" help:"Defaults to commander in your XDG data directory."`
-}
-
-func (r *remote) connect() (*client.Client, error) {
-	return client.Find(client.Settings{Server: r.Server, Token: r.Token, DataDir: r.DataDir}, os.Environ())
-}
-
-// remoteOrHosts is remote for the commands that also work with only the hosts left.
-type remoteOrHosts struct{ remote }
-
-func (r *remoteOrHosts) connect() (*client.Client, error) {
-	settings := client.Settings{Server: r.Server, Token: r.Token, DataDir: r.DataDir, OrHosts: true}
-	return client.Find(settings, os.Environ())
-}
-
-// connect serves the commands whose Run method asks for a client.
-func connect(parsed *kong.Context) (*client.Client, error) {
-	return parsed.Selected().Target.Addr().Interface().(interface {
-		connect() (*client.Client, error)
-	}).connect()
 }

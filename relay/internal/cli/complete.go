@@ -18,7 +18,7 @@ import (
 )
 
 //go:embed completion
-var scripts embed.FS
+var completionScripts embed.FS
 
 type completionCommand struct {
 	Shell string `arg:"" optional:"" enum:",bash,zsh,fish" default:"" help:"bash, zsh or fish. Defaults to your SHELL."`
@@ -34,7 +34,7 @@ func (c *completionCommand) Run() error {
 	if c.Shell == "" {
 		c.Shell = filepath.Base(os.Getenv("SHELL"))
 	}
-	script, err := scripts.ReadFile("completion/commander." + c.Shell)
+	script, err := completionScripts.ReadFile("completion/commander." + c.Shell)
 	if err != nil {
 		return fault.Invalid("name the shell: bash, zsh or fish")
 	}
@@ -53,48 +53,80 @@ type suggestion struct{ word, about string }
 
 // complete prints a line for each word that could be at the cursor. With none, the shell offers files.
 func complete(ctx context.Context, root *kong.Node, words []string) {
-	if len(words) == 0 {
-		return
-	}
+	const aboutWidth = 70
 	ctx, cancel := context.WithTimeout(ctx, completeLimit)
 	defer cancel()
-	typed, lead := words[len(words)-1], ""
-	words = words[:len(words)-1]
-	if name, value, ok := strings.Cut(typed, "="); ok && strings.HasPrefix(name, "--") {
-		words, typed, lead = append(words, name), value, name+"="
-	}
-	for _, s := range split(root, words).suggest(ctx, typed) {
-		if strings.HasPrefix(strings.ToLower(s.word), strings.ToLower(typed)) && s.word != "" &&
-			s.word == inline(s.word) {
-			stdout.line("%s\t%s", lead+s.word, cut(inline(s.about), 70))
-		}
+	for _, s := range completions(ctx, root, words) {
+		stdout.line("%s\t%s", s.word, cut(inline(s.about), aboutWidth))
 	}
 }
 
-func (l *line) suggest(ctx context.Context, typed string) (all []suggestion) {
-	command := l.command
-	isImplied := command.Parent != nil && command.Parent.DefaultCmd == command
-	if isImplied && !strings.HasPrefix(typed, "-") && l.open == nil && len(l.operands) == 0 {
-		if len(command.Positional) > 0 { // the word may be its argument, or another command
-			all = l.values(ctx, command.Positional[0], typed)
-		}
-		command = command.Parent
+// completions returns the whole words that the last of words could become.
+func completions(ctx context.Context, root *kong.Node, words []string) (fitting []suggestion) {
+	if len(words) == 0 {
+		return nil
 	}
-	switch last := len(command.Positional) - 1; {
+	before, typed := words[:len(words)-1], words[len(words)-1]
+	lead := "" // the flag, if its value is in the same word
+	if name, value, hasValue := strings.Cut(typed, "="); hasValue && strings.HasPrefix(name, "--") {
+		before = append(slices.Clip(before), name)
+		lead, typed = name+"=", value
+	}
+	line := sortWords(root, before)
+	if lead != "" && line.open == nil { // there is no such flag, or it takes no value
+		return nil
+	}
+	for _, s := range line.suggest(ctx, typed) {
+		isPrintable := s.word != "" && s.word == inline(s.word)
+		if isPrintable && strings.HasPrefix(strings.ToLower(s.word), strings.ToLower(typed)) {
+			fitting = append(fitting, suggestion{lead + s.word, s.about})
+		}
+	}
+	return fitting
+}
+
+// suggest returns what may come next in the line, whether or not it begins with typed.
+func (l *commandLine) suggest(ctx context.Context, typed string) []suggestion {
+	command := l.command
+	isDefault := command.Parent != nil && command.Parent.DefaultCmd == command
+	switch {
 	case l.open != nil:
 		return l.values(ctx, l.open.Value, typed)
 	case strings.HasPrefix(typed, "-"):
-		for _, f := range slices.Concat(command.AllFlags(true)...) {
-			if all = append(all, suggestion{"--" + f.Name, f.Help}); f.Tag.Negatable != "" {
-				all = append(all, suggestion{"--no-" + f.Name, ""})
-			}
+		return suggestFlags(command)
+	case isDefault && len(l.operands) == 0: // the word may be its operand, or name another command
+		return append(l.suggestOperand(ctx, typed), suggestCommands(command.Parent)...)
+	}
+	return append(l.suggestOperand(ctx, typed), suggestCommands(command)...)
+}
+
+func (l *commandLine) suggestOperand(ctx context.Context, typed string) []suggestion {
+	operands := l.command.Positional
+	if len(operands) == 0 {
+		return nil
+	}
+	if len(l.operands) < len(operands) {
+		return l.values(ctx, operands[len(l.operands)], typed)
+	}
+	if last := operands[len(operands)-1]; last.IsSlice() && !last.Tag.Has("text") {
+		return l.values(ctx, last, typed)
+	}
+	return nil
+}
+
+func suggestFlags(command *kong.Node) (all []suggestion) {
+	for _, f := range shownFlagsOf(command) {
+		all = append(all, suggestion{"--" + f.Name, f.Help})
+		if f.Tag.Negatable != "" {
+			all = append(all, suggestion{word: "--no-" + f.Name})
 		}
-	case len(l.operands) <= last:
-		return l.values(ctx, command.Positional[len(l.operands)], typed)
-	case last >= 0 && command.Positional[last].IsSlice() && !command.Positional[last].Tag.Has("text"):
-		return l.values(ctx, command.Positional[last], typed)
-	default:
-		for _, child := range command.Children {
+	}
+	return all
+}
+
+func suggestCommands(parent *kong.Node) (all []suggestion) {
+	for _, child := range parent.Children {
+		if !child.Hidden {
 			all = append(all, suggestion{child.Name, child.Help})
 		}
 	}
@@ -102,7 +134,7 @@ func (l *line) suggest(ctx context.Context, typed string) (all []suggestion) {
 }
 
 // setting returns the value of a common flag, from the line or else the environment.
-func (l *line) setting(name, variable string) string {
+func (l *commandLine) setting(name, variable string) string {
 	for _, flag := range l.flags {
 		if value, ok := strings.CutPrefix(flag, name+"="); ok {
 			return value
@@ -112,12 +144,12 @@ func (l *line) setting(name, variable string) string {
 }
 
 // values suggests what an enum allows, or what the tag `complete` names. A server that is away has no suggestions.
-func (l *line) values(ctx context.Context, v *kong.Value, typed string) (all []suggestion) {
-	kind, words := v.Tag.Get("complete"), v.EnumSlice()
-	for _, word := range words {
-		all = append(all, suggestion{word: word})
-	}
+func (l *commandLine) values(ctx context.Context, v *kong.Value, typed string) (all []suggestion) {
+	kind := v.Tag.Get("complete")
 	if kind == "" {
+		for _, word := range v.EnumSlice() {
+			all = append(all, suggestion{word: word})
+		}
 		return all
 	}
 	server := remote{
@@ -132,61 +164,72 @@ func (l *line) values(ctx context.Context, v *kong.Value, typed string) (all []s
 	if err != nil {
 		return nil
 	}
-	var candidates []candidate
+	return l.askServer(ctx, api, kind, typed)
+}
+
+// askServer suggests the things of a kind that the server has.
+func (l *commandLine) askServer(ctx context.Context, api *client.Client, kind, typed string) []suggestion {
 	switch kind {
-	case "projects":
-		projects, _ := listProjects(ctx, api)
-		candidates = projectCandidates(projects)
-	case "worktrees":
-		candidates = suggestWorktrees(ctx, api, slices.Contains(l.flags, "--undo"))
 	case "queued":
 		return suggestQueued(ctx, api, l.operands[0])
 	case "changed":
 		return suggestChanged(ctx, api, l.operands[0])
 	case "drafts":
 		return suggestDrafts(ctx, api, l.operands[0])
-	case "shares":
-		shares, _ := listShares(ctx, api)
-		candidates = shareCandidates(shares)
-	case "tasks":
-		tasks, _ := listAllTasks(ctx, api)
-		candidates = taskCandidates(tasks)
-	case "schedules":
-		schedules, _ := listSchedules(ctx, api, nil)
-		candidates = scheduleCandidates(schedules)
-	case "attempts":
-		_, candidates, _ = listAttempts(ctx, api)
 	case "branches":
-		return suggestBranches(ctx, api, cmp.Or(l.setting("--project", "COMMANDER_PROJECT"), "."))
+		project := cmp.Or(l.setting("--project", "COMMANDER_PROJECT"), ".")
+		return suggestBranches(ctx, api, project)
 	case "personas":
 		return suggestPersonas(ctx, api)
 	case "nodes":
 		return suggestNodes(ctx, api)
+	case "conversations":
+		sessions := unambiguous(l.candidates(ctx, api, "sessions"), typed)
+		return append(suggestConversations(ctx, api, typed), sessions...)
+	}
+	return unambiguous(l.candidates(ctx, api, kind), typed)
+}
+
+// candidates lists the things of a kind that have both names and an id. After a failure there are none.
+func (l *commandLine) candidates(ctx context.Context, api *client.Client, kind string) []candidate {
+	isUndo := slices.Contains(l.flags, "--undo")
+	switch kind {
+	case "projects":
+		projects, _ := listProjects(ctx, api)
+		return projectCandidates(projects)
+	case "worktrees":
+		return worktreeCandidates(ctx, api, isUndo)
+	case "shares":
+		shares, _ := listShares(ctx, api)
+		return shareCandidates(shares)
+	case "tasks":
+		tasks, _ := listAllTasks(ctx, api)
+		return taskCandidates(tasks)
+	case "schedules":
+		schedules, _ := listSchedules(ctx, api, nil)
+		return scheduleCandidates(schedules)
+	case "attempts":
+		attempts, _ := listAttempts(ctx, api)
+		return attemptCandidates(attempts)
 	case "tokens":
 		tokens, _ := listTokens(ctx, api)
-		candidates = tokenCandidates(tokens)
-	case "conversations":
-		entries, _ := client.List[model.Conversation](
-			ctx,
-			api,
-			"/api/claude-sessions",
-			client.Query{"match": typed},
-			"sessions",
-			50,
-		)
-		for _, c := range entries {
-			all = append(all, suggestion{shortID(c.ID), c.Title})
-		}
-		fallthrough
-	default:
-		states := untrashed
-		if l.command.Name == "rm" && slices.Contains(l.flags, "--undo") {
-			states = model.StateTrashed
-		}
-		r, _ := loadRoster(ctx, api, states)
-		candidates = r.candidates()
+		return tokenCandidates(tokens)
 	}
-	return append(all, unambiguous(candidates, typed)...)
+	states := untrashed
+	if l.command.Name == "rm" && isUndo {
+		states = model.StateTrashed
+	}
+	r, _ := loadRoster(ctx, api, states)
+	return r.candidates()
+}
+
+func suggestConversations(ctx context.Context, api *client.Client, typed string) (all []suggestion) {
+	const most = 50
+	entries, _ := listConversations(ctx, api, client.Query{"match": typed}, most) // a failure suggests nothing
+	for _, c := range entries {
+		all = append(all, suggestion{shortID(c.ID), c.Title})
+	}
+	return all
 }
 
 // unambiguous suggests each candidate's first name that fits it alone, and otherwise its id.

@@ -2,7 +2,10 @@ package cli
 
 import (
 	"os"
+	"strings"
 	"testing"
+
+	"github.com/alecthomas/kong"
 )
 
 func TestTabCompletesCommandsFlagsAndSessionNames(t *testing.T) {
@@ -42,11 +45,35 @@ func TestCompletionOffersOnlyNamesThatFitOneSession(t *testing.T) {
 	a, b := u.shell("twin"), u.shell("twin")
 	u.shell("single")
 	equal(t, u.run("__complete", "stop", "single", ""), a.ID[:8]+"\ttwin\n"+b.ID[:8]+"\ttwin\nsingle\tshop-api, live")
-	equal(
-		t,
-		u.with("COMMANDER_DATA_DIR=").run("__complete", "--data-dir", u.Config.DataDir, "ls", "-p", "sh"),
-		"shop-api\t"+u.Home.Repo+" on one",
-	)
+	equal(t, u.with("COMMANDER_DATA_DIR=").run("__complete", "--data-dir", u.Config.DataDir, "ls", "-p", "sh"),
+		"shop-api\t"+u.Home.Repo+" on one")
 	u.Stop()
 	equal(t, u.run("__complete", "attach", ""), "")
+}
+
+// noServer is a flag that stops completion before it looks for a server.
+const noServer = "--server=ftp://none"
+
+func TestCompletionOffersWhatTheGrammarShows(t *testing.T) {
+	t.Parallel()
+	parser, err := kong.New(&Commands{})
+	check(t, err)
+	for typed, want := range map[string]string{
+		"ref":              "", // reference is hidden
+		"scr":              "screen scripts",
+		"token re":         "revoke",
+		"queue re":         "resume resend",
+		"usage --by=m":     "--by=model",
+		"usage --by c":     "conversation",
+		"new --no-":        "--no-attach",
+		"scripts --json=s": "",
+	} {
+		var offered []string
+		for _, s := range completions(t.Context(), parser.Model.Node, strings.Fields(noServer+" "+typed)) {
+			offered = append(offered, s.word)
+		}
+		if got := strings.Join(offered, " "); got != want {
+			t.Errorf("%s: got %q, want %q", typed, got, want)
+		}
+	}
 }

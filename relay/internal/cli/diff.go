@@ -23,12 +23,14 @@ type diffCommand struct {
 
 func (*diffCommand) Help() string {
 	return "For a worktree, that is all that a merge would bring, committed or not.\n\n" +
-		"    commander diff fix-login\n    commander diff fix-login --stat"
+		"    commander diff fix-login\n" +
+		"    commander diff fix-login --stat"
 }
 
 func (c *diffCommand) Run(ctx context.Context, api *client.Client) error {
-	if c.Unified < 1 || c.Unified > 1_000_000 {
-		return fault.Invalid("--unified is a number of lines from 1 to 1000000")
+	const mostUnified = 1_000_000
+	if c.Unified < 1 || c.Unified > mostUnified {
+		return fault.Invalid("--unified is a number of lines from 1 to %d", mostUnified)
 	}
 	w, err := c.find(ctx, api)
 	if err != nil {
@@ -53,9 +55,11 @@ func (c *diffCommand) Run(ctx context.Context, api *client.Client) error {
 	default:
 		for _, f := range changes.Files {
 			if f.Truncated && c.Path == "" { // alone, a file gets more room
-				if alone, err := read(f.Path); err != nil {
+				alone, err := read(f.Path)
+				if err != nil {
 					return err
-				} else if len(alone.Files) == 1 {
+				}
+				if len(alone.Files) == 1 {
 					f = alone.Files[0]
 				}
 			}
@@ -72,28 +76,28 @@ func (c *diffCommand) Run(ctx context.Context, api *client.Client) error {
 
 // source returns the route of the session or project whose changes are wanted, and what they are compared with.
 func (c *diffCommand) source(ctx context.Context, api *client.Client, w worktree) (route, base string, err error) {
-	route, base = w.route(), "head"
+	route, base = w.route(), model.SinceHead
 	if w.session != nil {
 		route = sessionPath(*w.session)
 	}
 	if w.Parent != nil && !c.Uncommitted {
-		base = "branch"
+		base = model.SinceBranch
 	}
 	if !c.SinceReview {
 		return route, base, nil
 	}
 	if w.session != nil {
-		return route, "review", nil
+		return route, model.SinceReview, nil
 	}
 	inWorktree := client.Query{"project": w.ID.String()}
 	sessions, err := client.List[model.Session](ctx, api, "/api/sessions", inWorktree, "sessions", 0)
-	if err == nil && len(sessions) != 1 {
-		err = fault.Invalid("a review belongs to a session; name one in place of %q", w.Name)
-	}
 	if err != nil {
 		return "", "", err
 	}
-	return sessionPath(sessions[0]), "review", nil
+	if len(sessions) != 1 {
+		return "", "", fault.Invalid("a review belongs to a session; name one in place of %q", w.Name)
+	}
+	return sessionPath(sessions[0]), model.SinceReview, nil
 }
 
 func printStat(files []model.ChangedFile) {
@@ -127,18 +131,22 @@ func printPatch(f model.ChangedFile) {
 		text := look.Visible(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 		stdout.line("%s", stdout.paint(st, text))
 	}
-	var missing string
+	if why := whyIncomplete(f); why != "" {
+		stdout.line("%s", stdout.paint(bold, inline(fmt.Sprintf("%s (%s) %s", f.Path, f.Status, why))))
+	}
+}
+
+// whyIncomplete says why a file's patch does not show all of its changes, or returns "".
+func whyIncomplete(f model.ChangedFile) string {
 	switch {
 	case f.Binary:
-		missing = "is binary"
+		return "is binary"
 	case f.TooLarge:
-		missing = "is too large to compare"
+		return "is too large to compare"
 	case f.Folder:
-		missing = "has too many new files to list"
+		return "has too many new files to list"
 	case f.Truncated:
-		missing = "has more changes than are shown"
-	default:
-		return
+		return "has more changes than are shown"
 	}
-	stdout.line("%s", stdout.paint(bold, fmt.Sprintf("%s (%s) %s", inline(f.Path), f.Status, missing)))
+	return ""
 }

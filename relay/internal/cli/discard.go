@@ -21,8 +21,10 @@ type discardCommand struct {
 }
 
 func (*discardCommand) Help() string {
-	return "Its sessions end, and its folder and branch go. All but its ignored files is first kept in the repository.\n\n" +
-		"    commander discard fix-login-2\n    commander discard --undo"
+	return "Its sessions end, and its folder and branch go. " +
+		"All but its ignored files is first kept in the repository.\n\n" +
+		"    commander discard fix-login-2\n" +
+		"    commander discard --undo"
 }
 
 func (c *discardCommand) Run(ctx context.Context, api *client.Client) error {
@@ -41,14 +43,7 @@ func (c *discardCommand) Run(ctx context.Context, api *client.Client) error {
 		return err
 	}
 	if c.Others {
-		discards, err := discardOthers(ctx, api, w)
-		if c.JSON {
-			return errors.Join(err, printJSON(discards))
-		}
-		if tellDiscarded(discards); len(discards) == 0 && err == nil {
-			note("%s has no other attempts beside it.", w.Name)
-		}
-		return err
+		return c.others(ctx, api, w)
 	}
 	d, err := discard(ctx, api, w)
 	if err != nil {
@@ -59,6 +54,18 @@ func (c *discardCommand) Run(ctx context.Context, api *client.Client) error {
 	}
 	tellDiscarded([]model.Discard{d})
 	return nil
+}
+
+func (c *discardCommand) others(ctx context.Context, api *client.Client, w worktree) error {
+	discards, err := discardOthers(ctx, api, w)
+	if c.JSON {
+		return errors.Join(err, printJSON(discards))
+	}
+	tellDiscarded(discards)
+	if len(discards) == 0 && err == nil {
+		note("%s has no other attempts beside it.", w.Name)
+	}
+	return err
 }
 
 func discard(ctx context.Context, api *client.Client, w worktree) (d model.Discard, err error) {
@@ -96,7 +103,8 @@ func (c *discardCommand) list(discards []model.Discard) error {
 	for _, d := range discards {
 		t.add(idCell(d.ProjectID), word(d.Name), timeCell(d.DiscardedAt), word(d.Ref))
 	}
-	if t.print(); len(discards) == 0 {
+	t.print()
+	if len(discards) == 0 {
 		note("No worktree has been discarded.")
 	}
 	return nil
@@ -104,43 +112,51 @@ func (c *discardCommand) list(discards []model.Discard) error {
 
 func discardCandidates(discards []model.Discard) (candidates []candidate) {
 	for _, d := range discards {
-		candidates = append(
-			candidates,
-			candidate{d.ProjectID, slices.Compact([]string{d.Name, d.Branch, d.Ref}), tilde(d.Path)},
-		)
+		names := slices.Compact([]string{d.Name, d.Branch, d.Ref})
+		candidates = append(candidates, candidate{d.ProjectID, names, tilde(d.Path)})
 	}
 	return candidates
 }
 
-func (c *discardCommand) undo(ctx context.Context, api *client.Client, discards []model.Discard) error {
-	i, err := min(0, len(discards)-1), error(nil)
-	if c.Worktree != "" {
-		hadSession := func(choice candidate, typed string) bool {
-			d := discards[slices.IndexFunc(discards, func(d model.Discard) bool { return d.ProjectID == choice.id })]
-			return slices.ContainsFunc(
-				d.Sessions,
-				func(id uuid.UUID) bool { return startsID(candidate{id: id}, typed) },
-			)
-		}
-		i, err = pick("discarded worktree", c.Worktree, discardCandidates(discards), hadSession)
+// findDiscard takes a worktree's name or id, or the id of a session that was in it. For "" it returns the newest.
+func findDiscard(discards []model.Discard, typed string) (model.Discard, error) {
+	if typed == "" && len(discards) > 0 {
+		return discards[0], nil
 	}
+	hadSession := func(choice candidate, typed string) bool {
+		i := slices.IndexFunc(discards, func(d model.Discard) bool { return d.ProjectID == choice.id })
+		isNamed := func(session uuid.UUID) bool { return startsID(candidate{id: session}, typed) }
+		return slices.ContainsFunc(discards[i].Sessions, isNamed)
+	}
+	if typed != "" {
+		i, err := pick("discarded worktree", typed, discardCandidates(discards), hadSession)
+		if err != nil {
+			return model.Discard{}, err
+		}
+		if i >= 0 {
+			return discards[i], nil
+		}
+	}
+	return model.Discard{}, fault.NotFound("there is no such discarded worktree; `commander discard --list` lists them")
+}
+
+func (c *discardCommand) undo(ctx context.Context, api *client.Client, discards []model.Discard) error {
+	discarded, err := findDiscard(discards, c.Worktree)
 	if err != nil {
 		return err
 	}
-	if i < 0 {
-		return fault.NotFound("there is no such discarded worktree; `commander discard --list` lists them")
-	}
 	var restored model.Restored
-	done := busy("Bringing back %s", discards[i].Name)
-	err = api.Patient().Do(ctx, "POST /api/discards/"+discards[i].ProjectID.String()+"/undo", nil, &restored)
-	if done(); err != nil {
+	done := busy("Bringing back %s", discarded.Name)
+	err = api.Patient().Do(ctx, "POST /api/discards/"+discarded.ProjectID.String()+"/undo", nil, &restored)
+	done()
+	if err != nil {
 		return err
 	}
 	if c.JSON {
 		return printJSON(restored)
 	}
 	tell("Brought back %s at %s.", inline(restored.Project.Name), inline(tilde(restored.Project.Path)))
-	if restored.Branch != discards[i].Branch {
+	if restored.Branch != discarded.Branch {
 		tell("Its branch is now %s, as its old name was taken.", inline(restored.Branch))
 	}
 	if restored.Warning != "" {

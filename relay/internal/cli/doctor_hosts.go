@@ -10,8 +10,8 @@ import (
 	"commander/shared/model"
 )
 
-// hosts says which version of Commander holds each of a node's sessions.
-func (c *checkup) hosts(ctx context.Context, node string, hosts []model.Host) {
+// checkHosts says which version of Commander holds each of a node's sessions.
+func (c *checkup) checkHosts(ctx context.Context, node string, hosts []model.Host) {
 	for _, host := range hosts {
 		held := c.sessionNames(ctx, host.Sessions)
 		if host.Draining {
@@ -30,7 +30,7 @@ func (c *checkup) sessionNames(ctx context.Context, ids []uuid.UUID) string {
 	var names []string
 	for _, id := range ids {
 		// One that has been deleted since is left out.
-		if s, err := client.Get[model.Session](ctx, c.api, "/api/sessions/"+id.String(), nil); err == nil {
+		if s, err := client.Get[model.Session](ctx, c.api, sessionPathOf(id), nil); err == nil {
 			names = append(names, s.Name)
 		}
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"commander/relay/internal/agent/registry"
 	"context"
 	"net/http"
 	"net/url"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"commander/relay/internal/agent"
+	"commander/relay/internal/agent/registry"
 	"commander/relay/internal/cli/client"
 	"commander/relay/internal/cli/service"
 	"commander/relay/internal/machine/programs"
@@ -36,25 +36,25 @@ func (c *checkup) askNode(ctx context.Context, node string) {
 				tilde(own), node, report.SearchPath, advice)
 			continue
 		}
-		c.program(p, "on "+node)
+		c.checkProgram(p, "on "+node)
 	}
 	for _, problem := range report.AgentProblems {
 		c.found("agents.toml", failure, "on %s: %s", node, problem)
 	}
-	c.hosts(ctx, node, report.Hosts)
+	c.checkHosts(ctx, node, report.Hosts)
 	if len(report.Guarded) > 0 {
 		c.found("privacy", warning, "%s on %s: %s", strings.Join(report.Guarded, ", "), node, service.PrivacyAdvice)
 	}
 }
 
-// shellPrograms is for when no node can be asked. It shows what one would find if it were started from here.
-func (c *checkup) shellPrograms(ctx context.Context) {
+// checkShell is for when no node can be asked. It shows what one would find if it were started from here.
+func (c *checkup) checkShell(ctx context.Context) {
 	for _, p := range programs.Check(ctx, os.Environ(), registry.All()) {
-		c.program(p, "in this shell")
+		c.checkProgram(p, "in this shell")
 	}
 }
 
-func (c *checkup) program(p model.Program, where string) {
+func (c *checkup) checkProgram(p model.Program, where string) {
 	switch {
 	case p.Untested:
 		const advice = "if its state or requests are misread, update Commander, or go back to that version"

@@ -20,8 +20,9 @@ func (d *duration) UnmarshalText(text []byte) error {
 		typed += "s"
 	}
 	value, err := time.ParseDuration(longUnit.ReplaceAllString(typed, "$1$2$3"))
-	if *d = duration(value); err != nil || value < 0 {
+	if err != nil || value < 0 {
 		return fmt.Errorf("%q is not a length of time; write it like 90s, 5m or 2h", text)
 	}
+	*d = duration(value)
 	return nil
 }

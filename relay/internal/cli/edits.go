@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"strings"
+	"time"
 
 	"commander/relay/internal/cli/client"
 	"commander/shared/fault"
@@ -11,30 +12,19 @@ import (
 
 // listEdits is `history --file`.
 func (c *historyCommand) listEdits(ctx context.Context, api *client.Client, q client.Query) error {
-	if q["path"] = c.File; q["project"] == "" {
+	q["path"] = c.File
+	if q["project"] == "" {
 		q["path"] = absoluteFile("", c.File)
 	}
 	if c.Project == "" && isFolder(q["path"]) {
 		return fault.Invalid("%s is a folder; `commander files %[1]s` lists the files that were edited in it", c.File)
 	}
-	from, to, _ := c.bounds() // query has checked them
-	edits, want := []model.AgentEdit{}, c.Limit.oneMore()
-	done := busy("Listing")
-	err := client.Pages(ctx, api, "/api/transcripts/edits", q, "edits", 0, func(page []model.AgentEdit) (bool, error) {
-		for _, e := range page {
-			if e.At.Before(from) || want > 0 && len(edits) == want {
-				return false, nil
-			}
-			if to.IsZero() || e.At.Before(to) {
-				edits = append(edits, e)
-			}
-		}
-		return true, nil
-	})
-	if done(); err != nil {
+	span := func(e model.AgentEdit) (start, end time.Time) { return e.At, e.At }
+	edits, err := listInPeriod(ctx, api, c, pagedList{"/api/transcripts/edits", "edits", q}, span)
+	if err != nil {
 		return err
 	}
-	edits, more := first(edits, c.Limit)
+	edits, more := firstOf(edits, c.Limit)
 	defer footnote(ctx, api, len(edits), more, "No agent is known to have edited "+tilde(q["path"])+".")
 	if c.JSON {
 		return printJSON(edits)

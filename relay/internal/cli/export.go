@@ -28,7 +28,7 @@ type exportCommand struct {
 	Project      string `short:"p" aliases:"population" hidden:"" placeholder:"NAME|DIR" complete:"projects" help:"The same, as a flag."`
 	Conversation string `short:"c" filled:"" placeholder:"CONVERSATION" complete:"conversations" help:"Export only this conversation."`
 	All          bool   `short:"a" help:"Export every project."`
-	Scope        string `enum:"hot,archive,both" default:"both" help:"hot, archive or both."`
+	Scope        string `enum:"hot,archive,both" default:"both" help:"Which transcripts, by their scan policy: hot, archive or both."`
 	Output       string `short:"o" placeholder:"FILE" help:"A file or directory, or - for standard output. Defaults to a new file here."`
 	Force        bool   `short:"f" help:"Replace a file that exists."`
 	redaction
@@ -42,24 +42,22 @@ func (c *exportCommand) Run(ctx context.Context, api *client.Client) error {
 		return err
 	}
 	if c.Output == "-" && (stdout.terminal() || c.JSON) {
-		return fault.Invalid(
-			"a zip cannot go to a terminal, or along with --json; redirect it, or name a file with --output",
-		)
+		return fault.Invalid("a zip cannot go to a terminal, or along with --json; " +
+			"redirect it, or name a file with --output")
 	}
 	var saved counter
 	done := progress(func() string {
 		if saved.Load() == 0 {
 			return "Preparing the export…"
 		}
-		return "Exporting… " + size(saved.Load())
+		return "Exporting… " + byteSize(saved.Load())
 	})
 	path, err := c.save(ctx, api, c.mask(q), &saved)
-	switch done(); {
+	done()
+	switch {
 	case fault.IsNotFound(err) && q["population"] != "":
-		return fault.NotFound(
-			"there are no transcripts for %s; name another project or directory, or use --all",
-			tilde(q["population"]),
-		)
+		return fault.NotFound("there are no transcripts for %s; name another project or directory, or use --all",
+			tilde(q["population"]))
 	case err != nil || c.Output == "-":
 		return err
 	}
@@ -74,15 +72,21 @@ func (c *exportCommand) Run(ctx context.Context, api *client.Client) error {
 	if c.JSON {
 		return printJSON(map[string]any{"path": path, "sizeBytes": saved.Load(), "leftOut": leftOut})
 	}
-	note("Saved %s.", size(saved.Load()))
+	note("Saved %s.", byteSize(saved.Load()))
 	stdout.line("%s", inline(path))
 	return nil
 }
 
 func (c *exportCommand) query(ctx context.Context, api *client.Client) (client.Query, error) {
 	named := c.Place + c.Project
+	choices := 0
+	for _, isGiven := range []bool{c.Place != "", c.Project != "", c.Conversation != "", c.All} {
+		if isGiven {
+			choices++
+		}
+	}
 	switch {
-	case c.Place != "" && c.Project != "", c.All && named+c.Conversation != "", named != "" && c.Conversation != "":
+	case choices > 1:
 		return nil, fault.Invalid("name one project or one conversation, or use --all")
 	case c.Conversation != "":
 		entry, err := c.findConversation(ctx, api, c.Conversation)
@@ -111,7 +115,7 @@ func (c *exportCommand) save(
 	defer resp.Body.Close()
 	copyTo := func(w io.Writer) error {
 		if _, err := io.Copy(io.MultiWriter(w, saved), resp.Body); err != nil {
-			return fmt.Errorf("the export broke off after %s: %w", size(saved.Load()), err)
+			return fmt.Errorf("the export broke off after %s: %w", byteSize(saved.Load()), err)
 		}
 		return nil
 	}
@@ -120,7 +124,7 @@ func (c *exportCommand) save(
 	}
 
 	path = expand(c.Output)
-	if info, err := os.Stat(path); err == nil && info.IsDir() || strings.HasSuffix(c.Output, "/") {
+	if isFolder(path) || strings.HasSuffix(c.Output, "/") {
 		_, suggested, _ := mime.ParseMediaType(resp.Header.Get("Content-Disposition"))
 		path = filepath.Join(path, cmp.Or(zipName.FindString(suggested["filename"]), "transcripts.zip"))
 	}
@@ -129,16 +133,16 @@ func (c *exportCommand) save(
 
 // saveFile writes a whole file that only its owner may read, or none at all. With force it replaces one that exists.
 func saveFile(path string, force bool, write func(io.Writer) error) error {
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+	info, err := os.Lstat(path)
+	exists := err == nil
+	switch {
+	case exists && !info.Mode().IsRegular():
 		return fault.Conflict("%s is not a plain file; use --output - and redirect it", path)
-	} else if err == nil && !force {
+	case exists && !force:
 		return fault.Conflict("%s exists; name another file with --output, or replace it with --force", path)
 	}
-	file, err := renameio.NewPendingFile(
-		path,
-		renameio.WithTempDir(filepath.Dir(path)),
-		renameio.WithStaticPermissions(0o600),
-	)
+	beside := renameio.WithTempDir(filepath.Dir(path))
+	file, err := renameio.NewPendingFile(path, beside, renameio.WithStaticPermissions(0o600))
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
@@ -173,7 +177,7 @@ func (c *counter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func size(bytes int64) string {
+func byteSize(bytes int64) string {
 	if bytes < 1e6 {
 		return fmt.Sprintf("%.1f kB", float64(bytes)/1e3)
 	}

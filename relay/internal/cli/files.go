@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"strconv"
 
@@ -22,7 +21,9 @@ type filesCommand struct {
 
 func (*filesCommand) Help() string {
 	return "Each file is listed once, with its last edit in any worktree.\n\n" +
-		"    commander files -p .\n    commander files src/api\n    commander files cart"
+		"    commander files -p .\n" +
+		"    commander files src/api\n" +
+		"    commander files cart"
 }
 
 func (c *filesCommand) Run(ctx context.Context, api *client.Client) error {
@@ -30,19 +31,14 @@ func (c *filesCommand) Run(ctx context.Context, api *client.Client) error {
 	if err != nil {
 		return err
 	}
+	c.mask(q)
 	done := busy("Listing")
-	files, err := client.List[model.RecentFile](
-		ctx,
-		api,
-		"/api/transcripts/files",
-		c.mask(q),
-		"files",
-		c.Limit.oneMore(),
-	)
-	if done(); err != nil {
+	files, err := client.List[model.RecentFile](ctx, api, "/api/transcripts/files", q, "files", c.Limit.oneMore())
+	done()
+	if err != nil {
 		return err
 	}
-	files, more := first(files, c.Limit)
+	files, more := firstOf(files, c.Limit)
 	defer footnote(ctx, api, len(files), more, "No agent is known to have edited such a file.")
 	if c.JSON {
 		return printJSON(files)
@@ -62,16 +58,12 @@ func (c *filesCommand) Run(ctx context.Context, api *client.Client) error {
 func (c *filesCommand) query(ctx context.Context, api *client.Client) (client.Query, error) {
 	at, err := findPlace(ctx, api, c.Project, "")
 	q := client.Query{"agent": c.Agent, "project": at.param(), "match": c.Match}
-	if folder := absoluteFile("", c.Match); c.Project == "" && c.Match != "" && isFolder(folder) {
+	folder := absoluteFile("", c.Match)
+	if c.Project == "" && c.Match != "" && isFolder(folder) {
 		q["match"] = filepath.Clean(folder) + "/"
 	}
 	if q["project"] != "" {
 		q["worktrees"] = strconv.FormatBool(c.Worktrees)
 	}
 	return q, err
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

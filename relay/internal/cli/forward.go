@@ -37,13 +37,8 @@ func (c *forwardCommand) Run(ctx context.Context, api *client.Client) error {
 	if err != nil {
 		return err
 	}
-	// A refusal is better heard now than at the first page. The dev server may yet start.
-	if trial, err := api.Forward(ctx, s, port); err == nil {
-		trial.Close()
-	} else if fault.From(err).Code != "port_closed" {
+	if err := tryForward(ctx, api, s, port); err != nil {
 		return err
-	} else {
-		tell("Nothing listens on port %d of %s yet.", port, inline(s.Node))
 	}
 	listener, err := c.listen(port)
 	if err != nil {
@@ -62,10 +57,24 @@ func (c *forwardCommand) Run(ctx context.Context, api *client.Client) error {
 	}
 }
 
+// tryForward has a refusal heard now, and not at the first page. A closed port is none: the dev server may yet start.
+func tryForward(ctx context.Context, api *client.Client, s model.Session, port int) error {
+	trial, err := api.Forward(ctx, s, port)
+	switch {
+	case hasCode(err, "port_closed"):
+		tell("Nothing listens on port %d of %s yet.", port, inline(s.Node))
+	case err != nil:
+		return err
+	default:
+		trial.Close()
+	}
+	return nil
+}
+
 // find also takes the whole id of a script's session, which no list has.
 func (c *forwardCommand) find(ctx context.Context, api *client.Client) (model.Session, error) {
 	if id, err := uuid.Parse(c.Session); err == nil {
-		return client.Get[model.Session](ctx, api, "/api/sessions/"+id.String(), nil)
+		return client.Get[model.Session](ctx, api, sessionPathOf(id), nil)
 	}
 	return findSession(ctx, api, c.Session)
 }
@@ -74,7 +83,7 @@ func (c *forwardCommand) port(ctx context.Context, api *client.Client, s model.S
 	if c.Port != 0 {
 		return int(c.Port), nil
 	}
-	scripts, err := client.Get[model.ProjectScripts](ctx, api, "/api/projects/"+s.ProjectID.String()+"/scripts", nil)
+	scripts, err := describeScripts(ctx, api, s.ProjectID)
 	if err != nil {
 		return 0, err
 	}
@@ -96,11 +105,8 @@ func (c *forwardCommand) listen(remotePort int) (*net.TCPListener, error) {
 	case c.Local == 0:
 		return on(0)
 	}
-	return nil, fault.Conflict(
-		"port %d cannot be used here (%v); choose another with --local",
-		c.Local,
-		errors.Unwrap(err),
-	)
+	return nil, fault.Conflict("port %d cannot be used here (%v); choose another with --local",
+		c.Local, errors.Unwrap(err))
 }
 
 func (c *forwardCommand) announce(s model.Session, port, local int) error {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"time"
 
 	"commander/relay/internal/cli/client"
 	"commander/shared/model"
@@ -28,36 +29,12 @@ func (c *historyCommand) Run(ctx context.Context, api *client.Client) error {
 	if c.All {
 		q["includeArchive"], q["includeExcluded"] = "1", "1"
 	}
-	from, to, _ := c.bounds() // query has checked them
-	entries, want := []model.Conversation{}, c.Limit.oneMore()
-	size := want
-	if !to.IsZero() {
-		size = 0
-	}
-	done := busy("Listing")
-	err = client.Pages(
-		ctx,
-		api,
-		"/api/claude-sessions",
-		q,
-		"sessions",
-		size,
-		func(page []model.Conversation) (bool, error) {
-			for _, e := range page {
-				if e.At.Before(from) || want > 0 && len(entries) == want {
-					return false, nil
-				}
-				if to.IsZero() || e.FirstTs.Before(to) {
-					entries = append(entries, e)
-				}
-			}
-			return want == 0 || len(entries) < want, nil
-		},
-	)
-	if done(); err != nil {
+	span := func(e model.Conversation) (start, end time.Time) { return e.FirstTs, e.At }
+	entries, err := listInPeriod(ctx, api, c, pagedList{conversationsPath, "sessions", q}, span)
+	if err != nil {
 		return err
 	}
-	entries, more := first(entries, c.Limit)
+	entries, more := firstOf(entries, c.Limit)
 	defer footnote(ctx, api, len(entries), more, "No conversations.")
 	if c.JSON {
 		return printJSON(entries)
@@ -67,18 +44,52 @@ func (c *historyCommand) Run(ctx context.Context, api *client.Client) error {
 		{title: "prompts", number: true}, {title: "last"}, {},
 	}}
 	for _, e := range entries {
-		t.add(
-			idCell(e.ID),
-			word(e.Title),
-			dirCell(e.Cwd),
-			word(e.Agent),
-			countCell(e.UserPrompts),
-			timeCell(e.At),
-			badge(e),
-		)
+		prompts := countCell(e.UserPrompts)
+		t.add(idCell(e.ID), word(e.Title), dirCell(e.Cwd), word(e.Agent), prompts, timeCell(e.At), badge(e))
 	}
 	t.print()
 	return nil
+}
+
+// pagedList is where a long list is read, and the field that holds its items.
+type pagedList struct {
+	path, field string
+	query       client.Query
+}
+
+// listInPeriod reads a list that has the newest first. It returns the items that reach into the command's period, and
+// at most one more than its limit.
+func listInPeriod[T any](
+	ctx context.Context,
+	api *client.Client,
+	c *historyCommand,
+	list pagedList,
+	span func(T) (start, end time.Time),
+) ([]T, error) {
+	defer busy("Listing")()
+	from, to, _ := c.bounds() // query has checked them
+	wanted := c.Limit.oneMore()
+	pageSize := wanted
+	if !to.IsZero() { // any number of newer items may have to be passed over
+		pageSize = 0
+	}
+	items := []T{}
+	err := client.Pages(ctx, api, list.path, list.query, list.field, pageSize, func(page []T) (more bool, _ error) {
+		for _, item := range page {
+			start, end := span(item)
+			if end.Before(from) {
+				return false, nil
+			}
+			if to.IsZero() || start.Before(to) {
+				items = append(items, item)
+			}
+			if wanted > 0 && len(items) == wanted {
+				return false, nil
+			}
+		}
+		return true, nil
+	})
+	return items, err
 }
 
 func badge(c model.Conversation) cell {

@@ -15,14 +15,21 @@ import (
 	"commander/shared/transcript"
 )
 
-// record writes a Claude transcript of one prompt and one reply in the repository, has it indexed, and returns its bytes.
+// record writes a Claude transcript of one prompt and one reply in the repository, and has it indexed.
+// It returns the transcript's bytes.
 func (u user) record(id, day, prompt, reply string) []byte {
 	u.t.Helper()
 	var data []byte
 	for i, message := range []apitest.Body{
 		{"role": "user", "content": prompt},
-		{"role": "assistant", "id": "msg_" + id, "model": "claude-sonnet-4-6", "usage": apitest.Body{"input_tokens": 1000000, "output_tokens": 20},
-			"content": []apitest.Body{{"type": "text", "text": reply}, {"type": "tool_use", "id": "call", "name": "Bash", "input": apitest.Body{"command": reply}}}},
+		{
+			"role": "assistant", "id": "msg_" + id, "model": "claude-sonnet-4-6",
+			"usage": apitest.Body{"input_tokens": 1000000, "output_tokens": 20},
+			"content": []apitest.Body{
+				{"type": "text", "text": reply},
+				{"type": "tool_use", "id": "call", "name": "Bash", "input": apitest.Body{"command": reply}},
+			},
+		},
 	} {
 		record := apitest.Body{
 			"type": message["role"], "message": message, "sessionId": id, "cwd": u.Home.Repo,
@@ -67,12 +74,8 @@ func TestConversationsAreListedSearchedAndNamed(t *testing.T) {
 	contains(t, raw, "😀 rm --force \x1b[1;33mripe\x1b[m")
 	u.fails(exitUsage, "January 2 or February 1", "search", "ripe", "--from", "01/02/2026")
 
-	contains(
-		t,
-		u.fails(exitNotFound, "could mean 2 conversations", "show", "aaaa"),
-		"aaaa1111  Pick the plum",
-		"aaaa2222  Pick the pear",
-	)
+	contains(t, u.fails(exitNotFound, "could mean 2 conversations", "show", "aaaa"), "aaaa1111  Pick the plum",
+		"aaaa2222  Pick the pear")
 	u.fails(exitNotFound, "no conversation", "show", "quince")
 	contains(t, u.run("show", "AAAA1"), "you  2026-03-01 23:30\n  Pick the plum\n\nclaude", "▸ Bash")
 	apitest.Expect(t, u.json("show", "the PEAR", "--last", "1"), "#", "1", "0.role", "assistant")
@@ -88,11 +91,8 @@ func TestUsageCoversAllTimeUnlessGivenDates(t *testing.T) {
 	apitest.Expect(t, u.json("usage", "--from", "7d"), "rows", "[]")
 	screen, _ := u.atTerminal(100, "usage", "--by", "project")
 	contains(t, screen, "shop-api  2,000,000", "Total", "$6.00")
-	equal(
-		t,
-		u.run("usage", "--csv", "--to", "2020-03-01"),
-		"day,input,output,cache read,cache write,cost (USD)\n2020-03-01,1000000,20,0,0,3.0003",
-	)
+	equal(t, u.run("usage", "--csv", "--to", "2020-03-01"),
+		"day,input,output,cache read,cache write,cost (USD)\n2020-03-01,1000000,20,0,0,3.0003")
 	u.fails(exitUsage, "swap them", "usage", "--from", "today", "--to", "2020-01-01")
 	u.fails(exitUsage, "not a time zone", "usage", "--tz", "Mars")
 }
@@ -136,7 +136,8 @@ func TestTranscriptsAndNamesAreInertAtTheTerminalAndInCSV(t *testing.T) {
 	u.Try("PATCH /api/projects/"+u.Repo, apitest.Body{"name": hostile})
 	u.Try("POST /api/tokens", apitest.Body{"name": hostile, "scope": "viewer"})
 	for _, args := range [][]string{
-		{"ls"}, {"history"}, {"search", "evil"}, {"show", plum, "--full"}, {"brief", plum}, {"usage", "-b", "conversation"}, {"usage", "-b", "project"},
+		{"ls"}, {"history"}, {"search", "evil"}, {"show", plum, "--full"}, {"brief", plum},
+		{"usage", "-b", "conversation"}, {"usage", "-b", "project"},
 		{"token"}, {"archive", s.ID}, {"rm", "evil"}, {"__complete", "attach", ""}, {"__complete", "show", ""},
 	} {
 		w := u.with("NO_COLOR=1").window(200, 50, "commander", args...)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"commander/relay/internal/cli/client"
 	"commander/shared/model"
 )
@@ -29,28 +31,7 @@ func (c *inboxCommand) Run(ctx context.Context, api *client.Client) error {
 	if err != nil {
 		return err
 	}
-	names := map[string]string{}
-	for _, p := range projects {
-		names[p.ID.String()] = p.Name
-	}
-	for i, row := range inbox.Rows {
-		s := row.Session
-		cells := []cell{
-			idCell(s.ID),
-			word(s.Name).in(bold),
-			word(names[s.ProjectID.String()]),
-			status(s),
-			diffCell(row.Diff),
-		}
-		if !stdout.terminal() {
-			stdout.line("%s", strings.Join(exactly(append(cells, word(matterOf(row)))), "\t"))
-			continue
-		}
-		if i > 0 {
-			stdout.line("")
-		}
-		printInboxRow(cells, matterOf(row))
-	}
+	printInbox(inbox.Rows, projects)
 	failed, err := tellFailedAttempts(ctx, api)
 	if err != nil {
 		return err
@@ -62,9 +43,29 @@ func (c *inboxCommand) Run(ctx context.Context, api *client.Client) error {
 	return err
 }
 
+func printInbox(rows []model.InboxRow, projects []model.Project) {
+	names := map[uuid.UUID]string{}
+	for _, p := range projects {
+		names[p.ID] = p.Name
+	}
+	for i, row := range rows {
+		s := row.Session
+		cells := []cell{idCell(s.ID), word(s.Name).in(bold), word(names[s.ProjectID]), status(s), diffCell(row.Diff)}
+		if !stdout.terminal() {
+			cells = append(cells, word(matterOf(row)))
+			stdout.line("%s", strings.Join(exactly(cells), "\t"))
+			continue
+		}
+		if i > 0 {
+			stdout.line("")
+		}
+		printInboxRow(cells, matterOf(row))
+	}
+}
+
 // tellFailedAttempts names the attempts that could not be prepared. They have no session, and so no row.
 func tellFailedAttempts(ctx context.Context, api *client.Client) (count int, err error) {
-	attempts, _, err := listAttempts(ctx, api)
+	attempts, err := listAttempts(ctx, api)
 	for _, a := range attempts {
 		if a.State == model.Failed {
 			count++
@@ -94,27 +95,26 @@ func diffCell(d *model.DiffTotals) cell {
 	if d == nil || d.Files == 0 {
 		return cell{}
 	}
-	files := "files"
-	if d.Files == 1 {
-		files = "file"
-	}
-	return word(fmt.Sprintf("%d %s +%d -%d", d.Files, files, d.Additions, d.Deletions))
+	return word(fmt.Sprintf("%s +%d -%d", counted(d.Files, "file"), d.Additions, d.Deletions))
 }
 
 // matterOf is what a row asks of the user.
 func matterOf(row model.InboxRow) string {
-	if row.Request == nil && row.Session.Unconfirmed {
-		return fmt.Sprintf("A queued prompt was not confirmed; see `commander queue %s`.", shortID(row.Session.ID))
+	switch s := row.Session; {
+	case row.Request != nil:
+		return describeRequest(*row.Request)
+	case s.Unconfirmed:
+		return fmt.Sprintf("A queued prompt was not confirmed; see `commander queue %s`.", shortID(s.ID))
+	case s.LastError != nil:
+		return cmp.Or(row.Reply, s.LastError.Message)
 	}
-	if e := row.Session.LastError; row.Request == nil && e != nil {
-		return cmp.Or(row.Reply, e.Message)
-	}
-	if row.Request == nil {
-		return row.Reply
-	}
+	return row.Reply
+}
+
+func describeRequest(r model.Request) string {
 	var options []string
-	for _, o := range row.Request.Options {
+	for _, o := range r.Options {
 		options = append(options, o.ID+". "+o.Label)
 	}
-	return row.Request.Title + "\n" + row.Request.Detail + "\n" + strings.Join(options, "  ")
+	return r.Title + "\n" + r.Detail + "\n" + strings.Join(options, "  ")
 }

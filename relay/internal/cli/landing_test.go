@@ -51,11 +51,8 @@ func TestCommandsAloneLeadFromAPromptToAMerge(t *testing.T) {
 	w.press("y\r")
 	w.exits(0)
 	contains(t, w.text(), "Merged greet-codex into main", "1 file, +2 -0", "Discarded greet-claude")
-	equal(
-		t,
-		u.inFolder(u.Home.Repo, "git log -1 --format=%s; git status -s; cat greeting"),
-		"Greet the user\nhello\nbye",
-	)
+	equal(t, u.inFolder(u.Home.Repo, "git log -1 --format=%s; git status -s; cat greeting"),
+		"Greet the user\nhello\nbye")
 
 	contains(t, u.run("discard", "--list"), "\tgreet-claude\t", "refs/commander/discarded/")
 	contains(t, u.run(completeWord, "discard", "--undo", "gr"), "greet-claude")

@@ -2,11 +2,11 @@ package cli
 
 import (
 	"context"
+	"math"
 	"strconv"
 
 	"commander/relay/internal/cli/client"
 	"commander/shared/fault"
-	"commander/shared/model"
 )
 
 // filter is the flags that narrow conversations.
@@ -28,7 +28,8 @@ func (f filter) query(ctx context.Context, api *client.Client) (client.Query, er
 		return nil, err
 	}
 	at, err := findPlace(ctx, api, f.Project, "")
-	if q["project"] = at.param(); q["project"] != "" {
+	q["project"] = at.param()
+	if q["project"] != "" {
 		q["worktrees"] = strconv.FormatBool(f.Worktrees)
 	}
 	return q, err
@@ -44,11 +45,16 @@ func (n limit) Validate() error {
 	return nil
 }
 
-// oneMore is how many to ask for, to learn whether there are more.
-func (n limit) oneMore() int { return int(n + min(n, 1)) }
+// oneMore is how many to ask for, to learn whether there are more. It too is 0 for all.
+func (n limit) oneMore() int {
+	if n == 0 || n == math.MaxInt {
+		return 0
+	}
+	return int(n) + 1
+}
 
-// first cuts items to the limit, and reports whether there were more.
-func first[T any](items []T, n limit) ([]T, bool) {
+// firstOf cuts items to the limit, and reports whether there were more.
+func firstOf[T any](items []T, n limit) ([]T, bool) {
 	if n == 0 || len(items) <= int(n) {
 		return items, false
 	}
@@ -65,17 +71,8 @@ func footnote(ctx context.Context, api *client.Client, count int, more bool, non
 	nodes, _ := listNodes(ctx, api) // only for this remark
 	for _, n := range nodes {
 		if n.Up && n.Indexing.Done < n.Indexing.Total {
-			note(
-				"Node %s is still indexing (%d of %d files), so there may be more.",
-				n.Name,
-				n.Indexing.Done,
-				n.Indexing.Total,
-			)
+			note("Node %s is still indexing (%d of %d files), so there may be more.",
+				n.Name, n.Indexing.Done, n.Indexing.Total)
 		}
 	}
-}
-
-func listNodes(ctx context.Context, api *client.Client) ([]model.Node, error) {
-	reply, err := client.Get[struct{ Nodes []model.Node }](ctx, api, "/api/nodes", nil)
-	return reply.Nodes, err
 }

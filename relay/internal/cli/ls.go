@@ -34,28 +34,40 @@ func (c *lsCommand) Run(ctx context.Context, api *client.Client) error {
 		return err
 	}
 	sessions := slices.DeleteFunc(r.sessions, func(s model.Session) bool {
-		return only.dir != "" && s.ProjectID != only.project && r.repository(s).ID != only.project
+		isInProject := s.ProjectID == only.project || r.repository(s).ID == only.project
+		return only.dir != "" && !isInProject
 	})
 	all := len(sessions)
-	sessions = slices.DeleteFunc(
-		sessions,
-		func(s model.Session) bool { return s.State == model.StateArchived && !c.All },
-	)
+	if !c.All {
+		sessions = slices.DeleteFunc(sessions, func(s model.Session) bool { return s.State == model.StateArchived })
+	}
 	if c.JSON {
 		return printJSON(sessions)
 	}
+	r.print(sessions)
+	switch {
+	case !stdout.terminal():
+	case all > len(sessions):
+		note("%d archived; --all lists them.", all-len(sessions))
+	case all == 0 && c.Trash:
+		note("The trash has no sessions.")
+	case all == 0:
+		note("No sessions. `commander new` starts one in this directory.")
+	}
+	return nil
+}
 
+// print lists some of the sessions, by repository and then by worktree.
+func (r roster) print(sessions []model.Session) {
 	slices.SortStableFunc(sessions, func(a, b model.Session) int {
 		return cmp.Or(
 			cmp.Compare(r.repository(a).Name, r.repository(b).Name),
 			r.projects[a.ProjectID].CreatedAt.Compare(r.projects[b.ProjectID].CreatedAt),
 		)
 	})
-	severalNodes := slices.ContainsFunc(sessions, func(s model.Session) bool { return s.Node != sessions[0].Node })
+	hasSeveralNodes := slices.ContainsFunc(sessions, func(s model.Session) bool { return s.Node != sessions[0].Node })
 	t := table{columns: []column{
-		{
-			title: "id",
-		},
+		{title: "id"},
 		{title: "name", elastic: true},
 		{title: "project", elastic: true},
 		{title: "agent"},
@@ -68,7 +80,7 @@ func (c *lsCommand) Run(ctx context.Context, api *client.Client) error {
 		if repository := r.repository(s); repository.ID != p.ID {
 			project.short = repository.Name + " › " + p.Name
 		}
-		if severalNodes {
+		if hasSeveralNodes {
 			project.short += " @" + s.Node
 		}
 		agent := word(s.Agent)
@@ -77,36 +89,20 @@ func (c *lsCommand) Run(ctx context.Context, api *client.Client) error {
 		}
 		t.add(idCell(s.ID), nameCell(s, sessions), project, agent, status(s), timeCell(s.ActiveAt))
 	}
-	switch t.print(); {
-	case !stdout.terminal():
-	case all > len(sessions):
-		note("%d archived; --all lists them.", all-len(sessions))
-	case all == 0 && c.Trash:
-		note("The trash has no sessions.")
-	case all == 0:
-		note("No sessions. `commander new` starts one in this directory.")
-	}
-	return nil
-}
-
-// repository returns a session's project or, for a worktree, its repository's.
-func (r roster) repository(s model.Session) model.Project {
-	p := r.projects[s.ProjectID]
-	if p.Parent != nil {
-		return r.projects[*p.Parent]
-	}
-	return p
-}
-
-func orEmpty(s *string) string {
-	if s == nil {
-		return ""
-	}
-	return *s
+	t.print()
 }
 
 // status sums a session up. Its exact form is one word.
 func status(s model.Session) cell {
 	sum := look.StatusOf(s)
 	return cell{sum.Text, sum.Word, sum.Style}
+}
+
+// nameCell adds to a session's name that of the session which started it.
+func nameCell(s model.Session, all []model.Session) cell {
+	name := word(s.Name)
+	if i := slices.IndexFunc(all, func(other model.Session) bool { return s.IsChildOf(other.ID) }); i >= 0 {
+		name.short += " (from " + all[i].Name + ")"
+	}
+	return name
 }

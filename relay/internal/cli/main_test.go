@@ -108,15 +108,8 @@ func (u user) fails(code int, cause string, args ...string) string {
 	u.t.Helper()
 	out, errs, got := u.try(args...)
 	if got != code || out != "" || !strings.Contains(errs, cause) {
-		u.t.Fatalf(
-			"commander %q: exit %d, output %q and errors %q; want exit %d about %q",
-			args,
-			got,
-			out,
-			errs,
-			code,
-			cause,
-		)
+		u.t.Fatalf("commander %q: exit %d, output %q and errors %q; want exit %d about %q",
+			args, got, out, errs, code, cause)
 	}
 	return errs
 }
@@ -165,10 +158,8 @@ func (u user) window(cols, rows int, name string, args ...string) *window {
 	settings, err := term.GetState(int(master.Fd()))
 	check(u.t, err)
 	w.settings = *settings
-	w.cmd.Stdin, w.cmd.Stdout, w.cmd.Stderr, w.cmd.SysProcAttr = tty, tty, tty, &syscall.SysProcAttr{
-		Setsid:  true,
-		Setctty: true,
-	}
+	w.cmd.Stdin, w.cmd.Stdout, w.cmd.Stderr = tty, tty, tty
+	w.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	check(u.t, w.cmd.Start())
 	go func() {
 		defer close(w.ended)

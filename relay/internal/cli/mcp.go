@@ -25,12 +25,13 @@ type mcpCommand struct {
 func (*mcpCommand) Help() string {
 	return "An agent's CLI runs this, and speaks to it on standard input and output. " +
 		"A session that Commander starts needs no set-up: give it --commander-tools.\n\n" +
-		"    AGENT mcp add commander -- commander mcp\n    commander new --commander-tools history"
+		"    AGENT mcp add commander -- commander mcp\n" +
+		"    commander new --commander-tools history"
 }
 
 func (c *mcpCommand) Run(ctx context.Context) error {
 	if atTerminal() {
-		note("This is an MCP server, for an agent to run; `commander mcp --help` says how. Ctrl+C ends it.")
+		note("This is an MCP server, for an agent to run; `commander mcp --help` says how. Ctrl-C ends it.")
 	}
 	// Every agent has one of these for as long as it runs, and a call keeps nothing.
 	debug.SetGCPercent(mcpGCPercent)

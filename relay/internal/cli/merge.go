@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"commander/relay/internal/cli/client"
-	"commander/shared/fault"
 	"commander/shared/model"
 )
 
@@ -21,15 +20,15 @@ func (c *commitCommand) Run(ctx context.Context, api *client.Client) error {
 	if err != nil {
 		return err
 	}
-	if c.Message != nil {
-		if *c.Message, err = textOf(ctx, []string{*c.Message}); err != nil {
-			return err
-		}
+	message, err := textOfFlag(ctx, c.Message)
+	if err != nil {
+		return err
 	}
 	var made model.Commit
 	done := busy("Committing in %s", w.Name)
-	err = api.Patient().Do(ctx, "POST "+w.route()+"/commit", model.CommitRequest{Message: c.Message}, &made)
-	if done(); err != nil {
+	err = api.Patient().Do(ctx, "POST "+w.route()+"/commit", model.CommitRequest{Message: message}, &made)
+	done()
+	if err != nil {
 		return err
 	}
 	if c.JSON {
@@ -54,7 +53,8 @@ type mergeCommand struct {
 
 func (*mergeCommand) Help() string {
 	return "Uncommitted work is included. A conflict changes nothing.\n\n" +
-		"    commander merge fix-login\n    commander merge fix-login --strategy rebase --clear-others --discard"
+		"    commander merge fix-login\n" +
+		"    commander merge fix-login --strategy rebase --clear-others --discard"
 }
 
 func (c *mergeCommand) Run(ctx context.Context, api *client.Client) error {
@@ -72,10 +72,11 @@ func (c *mergeCommand) Run(ctx context.Context, api *client.Client) error {
 	var merge model.Merge
 	done := busy("Merging %s", w.Name)
 	err = api.Patient().Do(ctx, "POST "+w.route()+"/merge", req, &merge)
-	if done(); err != nil {
-		if fault.From(err).Code == "conflict" {
-			return c.offerResolving(ctx, api, w, err)
-		}
+	done()
+	if hasCode(err, "conflict") {
+		return c.offerResolving(ctx, api, w, err)
+	}
+	if err != nil {
 		return err
 	}
 	if !c.JSON {
@@ -87,12 +88,15 @@ func (c *mergeCommand) Run(ctx context.Context, api *client.Client) error {
 	}
 	discards, err := c.clearUp(ctx, api, w, merge)
 	if c.JSON {
-		err = errors.Join(err, printJSON(struct {
-			model.Merge
-			Discards []model.Discard `json:"discards"`
-		}{merge, discards}))
+		return errors.Join(err, printJSON(mergeReport{merge, discards}))
 	}
 	return err
+}
+
+// mergeReport is a merge, with the worktrees that were discarded after it.
+type mergeReport struct {
+	model.Merge
+	Discards []model.Discard `json:"discards"`
 }
 
 func describeTotals(t model.DiffTotals) string {

@@ -3,9 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
-	"strings"
 
 	"github.com/google/uuid"
 	"golang.org/x/term"
@@ -29,14 +27,14 @@ type newCommand struct {
 	Blank  bool   `xor:"birth" help:"Start a new conversation, whatever else is open here."`
 	Resume string `xor:"birth" short:"r" filled:"" placeholder:"CONVERSATION" complete:"conversations" help:"Go on with a conversation."`
 	Fork   string `xor:"birth" short:"f" filled:"" placeholder:"CONVERSATION" complete:"conversations" help:"Start from a copy of a conversation, or of a session's. With --worktree, . is the project's current one."`
-	Brief  string `xor:"birth" filled:"" placeholder:"CONVERSATION" complete:"conversations" help:"Start a new conversation from a handoff of this one."`
+	Brief  string `xor:"birth" filled:"" placeholder:"CONVERSATION" complete:"conversations" help:"Start a new conversation from a brief of this one."`
 	Copy   string `placeholder:"COPY" help:"Which copy to resume or fork, if they have diverged. Defaults to the one on the disk."`
 
 	Persona        string   `placeholder:"NAME" complete:"personas" help:"One of those that 'commander persona' lists, or none. It fills in the agent and its options."`
 	Surface        string   `placeholder:"KIND" enum:",terminal,chat" default:"" help:"terminal, or chat for an agent that has one."`
 	Model          string   `short:"m" placeholder:"MODEL" help:"The agent's model."`
 	PermissionMode string   `placeholder:"MODE" help:"One of the agent's own, such as plan or read-only."`
-	Account        string   `placeholder:"NAME" help:"The name of one of the node's roots."`
+	Account        string   `placeholder:"NAME" help:"One of those that 'commander accounts' lists."`
 	Arg            []string `sep:"none" placeholder:"ARG" help:"An extra argument for the agent; repeat it for each."`
 	toolFlags
 
@@ -48,9 +46,12 @@ type newCommand struct {
 }
 
 func (*newCommand) Help() string {
-	return "Without --blank, --resume or --fork, it forks the conversation of the project's open session, or else resumes the project's last one " +
-		"unless there is a prompt. Standard output gets the new session's id.\n\n" +
-		"    commander new\n    commander new -w fix-login \"Fix the login test\"\n    commander new --resume 3f2a"
+	return "If the project has an open session, the new one forks its conversation. " +
+		"If it has none, and you give no prompt, the new one resumes the project's last conversation. " +
+		"Use --blank, --resume or --fork to choose for yourself. Standard output gets the new session's id.\n\n" +
+		"    commander new\n" +
+		"    commander new -w fix-login \"Fix the login test\"\n" +
+		"    commander new --resume 3f2a"
 }
 
 // takeAgent takes the first word for the agent, if it names one.
@@ -61,7 +62,8 @@ func (c *newCommand) takeAgent(ctx context.Context, api *client.Client) error {
 	}
 	const hint = "if the word is part of the prompt, quote the whole prompt"
 	name := agentName(c.Words[0])
-	if c.Agent != "" && c.Agent != name && c.Agent != os.Getenv("COMMANDER_AGENT") {
+	isFromFlag := c.Agent != "" && c.Agent != agentName(os.Getenv("COMMANDER_AGENT"))
+	if isFromFlag && c.Agent != name {
 		return fault.Invalid("there are two agents, %s and %s; %s", c.Agent, name, hint)
 	}
 	c.Agent, c.Words = name, c.Words[1:]
@@ -75,9 +77,10 @@ func (c *newCommand) Run(ctx context.Context, api *client.Client) error {
 	}
 	attaching := atTerminal() && !c.Detach && !c.Wait && !c.JSON
 	if c.Attach != nil {
-		if attaching = *c.Attach; attaching && !atTerminal() {
-			return errNoTerminal
-		}
+		attaching = *c.Attach
+	}
+	if attaching && !atTerminal() {
+		return errNoTerminal
 	}
 	req, err := c.request(ctx, api)
 	if err != nil {
@@ -89,7 +92,8 @@ func (c *newCommand) Run(ctx context.Context, api *client.Client) error {
 	var s model.Session
 	done := busy("Starting")
 	err = api.Do(ctx, "POST /api/sessions", req, &s)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
 
@@ -107,35 +111,37 @@ func (c *newCommand) Run(ctx context.Context, api *client.Client) error {
 	return c.waitIfAsked(ctx, api, s, c.JSON)
 }
 
+// origin says which conversation a session came from, as the end of a sentence.
 func origin(b model.Birth) string {
 	if b.From == nil {
 		return ""
 	}
-	return fmt.Sprintf(map[string]string{
-		model.Fork: ", a fork of conversation %s", model.Resume: ", resuming conversation %s", model.Attach: ", attached to the background worker of conversation %s",
-	}[b.Kind], shortID(*b.From))
+	from := shortID(*b.From)
+	switch b.Kind {
+	case model.Fork:
+		return ", a fork of conversation " + from
+	case model.Resume:
+		return ", resuming conversation " + from
+	case model.Attach:
+		return ", attached to the background worker of conversation " + from
+	}
+	return ""
 }
 
-func (c *newCommand) request(ctx context.Context, api *client.Client) (req model.NewSession, err error) {
-	if err := c.takeAgent(ctx, api); err != nil {
-		return req, err
-	}
-	if c.Copy != "" {
-		if c.Resume == "" && c.Fork == "" {
-			return req, fault.Invalid("--copy needs --resume or --fork")
-		}
-		if err := req.Copy.UnmarshalText([]byte(c.Copy)); err != nil {
-			return req, err
-		}
+// checkFlags refuses the flags that do not go together.
+func (c *newCommand) checkFlags() error {
+	if c.Copy != "" && c.Resume == "" && c.Fork == "" {
+		return fault.Invalid("--copy needs --resume or --fork")
 	}
 	if c.Prompt != "" && len(c.Words) > 0 {
-		return req, fault.Invalid(
-			"there are two prompts: --prompt, and %.40q; quote the whole prompt, and give it once",
-			c.Words[0],
-		)
+		return fault.Invalid("there are two prompts: --prompt, and %.40q; quote the whole prompt, and give it once",
+			c.Words[0])
 	}
-	req.Name, req.Worktree = c.Name, c.Worktree
-	req.Options = model.Options{
+	return nil
+}
+
+func (c *newCommand) options() model.Options {
+	return model.Options{
 		Agent:          c.Agent,
 		Surface:        c.Surface,
 		Account:        c.Account,
@@ -145,39 +151,60 @@ func (c *newCommand) request(ctx context.Context, api *client.Client) (req model
 		Persona:        c.Persona,
 		Tools:          c.tools(),
 	}
-	if req.Prompt, err = textOf(ctx, c.Words); err != nil {
+}
+
+func (c *newCommand) request(ctx context.Context, api *client.Client) (req model.NewSession, err error) {
+	if err := c.takeAgent(ctx, api); err != nil {
 		return req, err
 	}
-	req.Prompt = cmp.Or(req.Prompt, c.Prompt)
-	if c.Blank {
-		req.Birth = model.Blank
+	if err := c.checkFlags(); err != nil {
+		return req, err
 	}
+	req = model.NewSession{Name: c.Name, Worktree: c.Worktree, Options: c.options()}
+	if c.Copy != "" {
+		if err := req.Copy.UnmarshalText([]byte(c.Copy)); err != nil {
+			return req, err
+		}
+	}
+	prompt, err := textOf(ctx, c.Words)
+	if err != nil {
+		return req, err
+	}
+	req.Prompt = cmp.Or(prompt, c.Prompt)
 
-	if c.Fork == "." && c.Worktree != "" {
-		req.Birth = model.Fork
-	} else if named := cmp.Or(c.Resume, c.Fork, c.Brief); named != "" {
-		source, err := findConversation(ctx, api, named)
-		if err == nil {
-			err = c.startFrom(ctx, api, source, &req)
-		}
-		if err != nil {
-			return req, err
-		}
-		if c.Project == "" && source.Cwd != "" {
-			req.ProjectID, err = projectFor(ctx, api, source, c.Node)
-			return req, err
-		}
+	source, err := c.chooseConversation(ctx, api, &req)
+	if err != nil {
+		return req, err
 	}
-	req.ProjectID, err = projectAt(ctx, api, cmp.Or(c.Project, "."), c.Node)
+	if c.Project == "" && source.Cwd != "" {
+		req.ProjectID, err = projectFor(ctx, api, source, c.Node)
+	} else {
+		req.ProjectID, err = projectAt(ctx, api, cmp.Or(c.Project, "."), c.Node)
+	}
 	return req, err
 }
 
-func (c *newCommand) startFrom(
+// chooseConversation says in req how the session's conversation begins. It returns the one that was named, if any.
+func (c *newCommand) chooseConversation(
 	ctx context.Context,
 	api *client.Client,
-	source model.Conversation,
 	req *model.NewSession,
-) error {
+) (source model.Conversation, err error) {
+	if c.Blank {
+		req.Birth = model.Blank
+	}
+	if c.Fork == "." && c.Worktree != "" { // the server knows the project's current conversation
+		req.Birth = model.Fork
+		return source, nil
+	}
+	named := cmp.Or(c.Resume, c.Fork, c.Brief)
+	if named == "" {
+		return source, nil
+	}
+	source, err = redaction{}.findConversation(ctx, api, named)
+	if err != nil {
+		return source, err
+	}
 	req.Agent = cmp.Or(req.Agent, source.Agent)
 	switch {
 	case c.Resume != "":
@@ -185,12 +212,15 @@ func (c *newCommand) startFrom(
 	case c.Fork != "":
 		req.Birth, req.From = model.Fork, &source.ID
 	default:
-		// The text itself, since the file may be on another node, and reading it there may need permission.
-		brief, err := writeBrief(ctx, api, source.ID, redaction{})
-		req.Birth, req.Prompt = model.Blank, brief.Markdown+"\n\n"+cmp.Or(req.Prompt, "Continue from this handoff.")
-		return err
+		written, err := writeBrief(ctx, api, source.ID, redaction{})
+		if err != nil {
+			return source, err
+		}
+		// The agent gets the text itself, since the file may be on another node or need permission to be read.
+		req.Birth = model.Blank
+		req.Prompt = written.Markdown + "\n\n" + cmp.Or(req.Prompt, "Continue from this handoff.")
 	}
-	return nil
+	return source, nil
 }
 
 // projectFor returns the project to continue a conversation in: that of the folder that it last worked in, wherever
@@ -200,19 +230,18 @@ func projectFor(ctx context.Context, api *client.Client, source model.Conversati
 	if err != nil {
 		return uuid.Nil, err
 	}
-	own := projectWithID(projects, source.Project)
-	if own != nil && (own.Path != source.Cwd || own.Node != source.Node) && (node == "" || node == own.Node) {
-		return own.ID, nil
+	if own := projectWithID(projects, source.Project); own != nil {
+		hasMoved := own.Path != source.Cwd || own.Node != source.Node
+		if hasMoved && (node == "" || node == own.Node) {
+			return own.ID, nil
+		}
 	}
-	dir, node := cmp.Or(source.CurrentCwd, source.Cwd), cmp.Or(node, source.Node)
-	place, err := client.Get[destination](
-		ctx,
-		api,
-		"/api/projects/destination",
-		client.Query{"path": dir, "node": node},
-	)
-	instead := projectWithID(projects, cmp.Or(place.Project, source.Project))
-	if err != nil || !place.Gone || instead == nil { // the start says what is wrong, if anything is
+	dir := cmp.Or(source.CurrentCwd, source.Cwd)
+	node = cmp.Or(node, source.Node)
+	query := client.Query{"path": dir, "node": node}
+	folder, err := client.Get[destination](ctx, api, "/api/projects/destination", query)
+	instead := projectWithID(projects, cmp.Or(folder.Project, source.Project))
+	if err != nil || !folder.Gone || instead == nil { // the start says what is wrong, if anything is
 		return projectAt(ctx, api, dir, node)
 	}
 	if instead.Path != dir {
@@ -221,49 +250,8 @@ func projectFor(ctx context.Context, api *client.Client, source model.Conversati
 	return instead.ID, nil
 }
 
+// destination says whether a folder is gone, and which project then stands for it.
 type destination struct {
 	Gone    bool       `json:"gone"`
 	Project *uuid.UUID `json:"project"`
-}
-
-func projectWithID(projects []model.Project, id *uuid.UUID) *model.Project {
-	for _, p := range projects {
-		if id != nil && p.ID == *id {
-			return &p
-		}
-	}
-	return nil
-}
-
-// projectAt returns the project that typed names, and adds a directory that is not yet one.
-func projectAt(ctx context.Context, api *client.Client, typed, node string) (uuid.UUID, error) {
-	if typed == "." {
-		node = cmp.Or(node, api.Node) // another node may have a directory of the same path
-	}
-	isMachine := false
-	if node != "" && node != api.Node {
-		if found, err := findNode(ctx, api, node); err == nil { // otherwise the server says what is wrong
-			node, isMachine = found.Name, found.Machine != nil
-		}
-	}
-	at, err := findPlace(ctx, api, typed, node)
-	if node != "" && node != api.Node && strings.HasPrefix(typed, "~") { // that is its home, and not this one
-		at, err = place{dir: typed}, nil
-	}
-	if err != nil || at.project != uuid.Nil {
-		return at.project, err
-	}
-	var added model.Project
-	add := func(dir string) error {
-		return api.Do(ctx, "POST /api/projects", map[string]string{"path": dir, "node": node}, &added)
-	}
-	err = add(at.dir)
-	// The shell has put this home in the place of ~, and a machine has its own.
-	if err != nil && isMachine && tilde(at.dir) != at.dir && add(tilde(at.dir)) == nil {
-		err = nil
-	}
-	if err != nil {
-		return uuid.Nil, fmt.Errorf("cannot add %s as a project (--project names another): %w", at.dir, err)
-	}
-	return added.ID, nil
 }

@@ -86,7 +86,8 @@ func nodeRow(n model.Node) []cell {
 			link = word("ssh " + m.SSH)
 		}
 		if n.Up {
-			roundTrip, load = word(fmt.Sprintf("%.0f ms", m.RoundTripMS)), word(fmt.Sprintf("%.1f/%d", m.Load, m.CPUs))
+			roundTrip = word(fmt.Sprintf("%.0f ms", m.RoundTripMS))
+			load = word(fmt.Sprintf("%.1f/%d", m.Load, m.CPUs))
 		}
 	}
 	return []cell{word(n.Name), state, link, roundTrip, load, word(n.Version), agents}
@@ -106,39 +107,51 @@ func (*nodeAddCommand) Help() string {
 		"    commander node add me@box"
 }
 
-func (c *nodeAddCommand) Run(ctx context.Context, api *client.Client) (err error) {
-	req := model.NewMachine{SSH: c.Target, Name: c.Name, Archive: c.Archive, Server: c.Via, Install: c.Yes}
-	if _, err := os.Stat(c.Archive); err == nil { // otherwise it is a path on the server
-		req.Archive, _ = filepath.Abs(c.Archive)
-	}
-	node, err := addMachine(ctx, api, req)
-	if err != nil && fault.From(err).Code == "needs_install" {
-		if req.Install, _ = confirm(ctx, inline(err.Error())+". Put it there?"); !req.Install {
-			return cmp.Or(ctx.Err(), exit(exitFailed, "nothing was installed; to go ahead unasked, add --yes"))
-		}
-		node, err = addMachine(ctx, api, req)
-	}
+func (c *nodeAddCommand) Run(ctx context.Context, api *client.Client) error {
+	node, err := c.add(ctx, api)
 	if err != nil {
 		return err
 	}
 	if c.JSON {
 		return printJSON(node)
 	}
-	agents, err := client.Get[model.Agents](ctx, api, "/api/agents", client.Query{"node": node.Name, "quick": "1"})
-	var found []string
-	for _, a := range agents.Agents {
+	agents, err := listAgents(ctx, api, node.Name)
+	if err != nil {
+		return fmt.Errorf("%s was added, but its agents cannot be listed: %w", node.Name, err)
+	}
+	var installed []string
+	for _, a := range agents {
 		if a.Installed {
-			found = append(found, a.Name)
+			installed = append(installed, a.Name)
 		}
 	}
-	stdout.line("%s is up, with these agents: %s.", inline(node.Name), inline(strings.Join(found, ", ")))
+	stdout.line("%s is up, with these agents: %s.", inline(node.Name), inline(strings.Join(installed, ", ")))
 	note("Start a session there with `commander new --node %s --dir '~/FOLDER'`.", inline(shellquote.Join(node.Name)))
-	return err
+	return nil
 }
 
-func addMachine(ctx context.Context, api *client.Client, req model.NewMachine) (node model.Node, err error) {
+// add has the server reach the machine. Without --yes, it asks before Commander is put there.
+func (c *nodeAddCommand) add(ctx context.Context, api *client.Client) (model.Node, error) {
+	req := model.NewMachine{SSH: c.Target, Name: c.Name, Archive: c.Archive, Server: c.Via, Install: c.Yes}
+	if _, err := os.Stat(c.Archive); err == nil { // otherwise it is a path on the server
+		req.Archive, _ = filepath.Abs(c.Archive)
+	}
+	node, err := addMachine(ctx, api, req)
+	if !hasCode(err, "needs_install") {
+		return node, err
+	}
+	req.Install, _ = confirm(ctx, inline(err.Error())+". Put it there?") // an interruption is no
+	if !req.Install {
+		return node, cmp.Or(ctx.Err(), exit(exitFailed, "nothing was installed; to go ahead unasked, add --yes"))
+	}
+	return addMachine(ctx, api, req)
+}
+
+func addMachine(ctx context.Context, api *client.Client, req model.NewMachine) (model.Node, error) {
 	defer busy("Reaching %s", req.SSH)()
-	return node, api.Patient().Do(ctx, "POST /api/nodes", req, &node)
+	var node model.Node
+	err := api.Patient().Do(ctx, "POST /api/nodes", req, &node)
+	return node, err
 }
 
 type nodeInviteCommand struct {
@@ -148,10 +161,10 @@ type nodeInviteCommand struct {
 
 func (c *nodeInviteCommand) Run(ctx context.Context, api *client.Client) error {
 	var invite model.NodeInvite
-	switch err := api.Do(ctx, "POST /api/node-invites", map[string]string{"name": c.Name}, &invite); {
-	case err != nil:
+	if err := api.Do(ctx, "POST /api/node-invites", map[string]string{"name": c.Name}, &invite); err != nil {
 		return err
-	case c.JSON:
+	}
+	if c.JSON {
 		return printJSON(invite)
 	}
 	note("Run this on the machine. It works once, until %s.", invite.ExpiresAt.Local().Format("15:04"))
@@ -191,4 +204,9 @@ func suggestNodes(ctx context.Context, api *client.Client) (all []suggestion) {
 		all = append(all, suggestion{n.Name, n.Version})
 	}
 	return all
+}
+
+func listNodes(ctx context.Context, api *client.Client) ([]model.Node, error) {
+	reply, err := client.Get[struct{ Nodes []model.Node }](ctx, api, "/api/nodes", nil)
+	return reply.Nodes, err
 }

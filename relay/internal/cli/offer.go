@@ -12,7 +12,7 @@ import (
 // runOrOffer runs a command. At a terminal, it offers to start the server that the command lacks, and then runs it.
 func runOrOffer(ctx context.Context, grammar any, args []string) error {
 	err := run(ctx, grammar, args)
-	if !isOffered(grammar, err) {
+	if !canOfferStart(grammar, err) {
 		return err
 	}
 	stopped, _ := errors.AsType[*client.StoppedError](err)
@@ -27,7 +27,8 @@ func runOrOffer(ctx context.Context, grammar any, args []string) error {
 	return run(ctx, grammar, args)
 }
 
-func isOffered(grammar any, err error) bool {
+// canOfferStart reports whether err is that of a stopped server, which a person is there to have started.
+func canOfferStart(grammar any, err error) bool {
 	_, isStopped := errors.AsType[*client.StoppedError](err)
 	canStart := reflect.ValueOf(grammar).Elem().FieldByName("Up").IsValid()
 	return isStopped && canStart && atTerminal() && stderr.terminal()

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"time"
 
 	"golang.org/x/term"
 
@@ -35,8 +34,9 @@ func (s stream) capable() bool { return os.Getenv("TERM") != "dumb" && s.termina
 func (s stream) coloured() bool { return os.Getenv("NO_COLOR") == "" && s.capable() }
 
 func (s stream) width() int {
-	cols, _, _ := term.GetSize(int(s.file.Fd()))
-	return cmp.Or(cols, 80)
+	const usualWidth = 80
+	cols, _, _ := term.GetSize(int(s.file.Fd())) // 0 unless it is a terminal that knows its size
+	return cmp.Or(cols, usualWidth)
 }
 
 // line writes a line whose arguments have been made inert.
@@ -87,6 +87,9 @@ func (s stream) paint(st style, text string) string {
 // Text that came from a server goes through one of these before it is written.
 var inert, inline = look.Inert, look.Inline
 
+// These have short names here, because nearly every command uses them.
+var ago, counted, orEmpty = look.Ago, look.Counted, look.OrEmpty
+
 // printJSON writes v, escaping also the characters that JSON allows and a terminal acts on.
 func printJSON(v any) error {
 	var buf bytes.Buffer
@@ -106,38 +109,4 @@ func printJSON(v any) error {
 	return nil
 }
 
-// progress shows what is going on, at a terminal and once it has taken a moment. Call done before writing anything else.
-func progress(describe func() string) (done func()) {
-	if !stderr.capable() {
-		return func() {}
-	}
-	stop, stopped := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(stopped)
-		spinner, erase := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"), ""
-		for i, pause := 0, 400*time.Millisecond; ; i, pause = i+1, 100*time.Millisecond {
-			select {
-			case <-stop:
-				fmt.Fprint(os.Stderr, erase)
-				return
-			case <-time.After(pause):
-				erase = "\r\x1b[K"
-				fmt.Fprintf(
-					os.Stderr,
-					"\r%c %s\x1b[K",
-					spinner[i%len(spinner)],
-					cut(inline(describe()), stderr.width()-3),
-				)
-			}
-		}
-	}()
-	return func() {
-		close(stop)
-		<-stopped
-	}
-}
-
-// busy is progress with a fixed text.
-func busy(format string, args ...any) (done func()) {
-	return progress(func() string { return fmt.Sprintf(format, args...) + "…" })
-}
+func atTerminal() bool { return isTerminal(os.Stdin) && stdout.capable() }

@@ -26,19 +26,26 @@ func (p period) zone() (*time.Location, string, error) {
 		}
 		return zone, zone.String(), nil
 	}
-	name, set := os.LookupEnv("TZ")
-	if !set {
+	zone, name := localZone()
+	return zone, name, nil
+}
+
+// localZone returns this machine's zone with its name or, if that cannot be found out, with its offset.
+func localZone() (zone *time.Location, name string) {
+	name, isSet := os.LookupEnv("TZ")
+	if !isSet {
 		name, _ = os.Readlink("/etc/localtime")
 	}
 	if _, after, found := strings.Cut(name, "zoneinfo/"); found {
 		name = after
 	}
-	if name = strings.TrimPrefix(name, ":"); name != "" && name != "Local" {
+	name = strings.TrimPrefix(name, ":")
+	if name != "" && name != "Local" {
 		if zone, err := time.LoadLocation(name); err == nil {
-			return zone, name, nil
+			return zone, name
 		}
 	}
-	return time.Local, time.Now().Format("-07:00"), nil
+	return time.Local, time.Now().Format("-07:00")
 }
 
 // bounds returns the period's start, and its end, which is not included. Either is zero if it was not given.
@@ -70,4 +77,13 @@ func (p period) narrow(q client.Query) error {
 	}
 	_, q["tz"], _ = p.zone() // bounds has checked it
 	return err
+}
+
+// parseExpiry reads --expires. A day lasts to its end.
+func parseExpiry(typed string) (time.Time, error) {
+	_, end, err := calendar.Parse(typed, time.Now(), calendar.Future)
+	if err != nil {
+		return end, fault.Invalid("--expires: %v", err)
+	}
+	return end, nil
 }

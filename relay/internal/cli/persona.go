@@ -27,13 +27,15 @@ func listPersonas(ctx context.Context, api *client.Client) ([]model.PersonaSumma
 
 func findPersona(ctx context.Context, api *client.Client, name string) (model.PersonaSummary, error) {
 	personas, err := listPersonas(ctx, api)
+	if err != nil {
+		return model.PersonaSummary{}, err
+	}
 	for _, p := range personas {
 		if p.Name == name {
 			return p, nil
 		}
 	}
-	return model.PersonaSummary{}, cmp.Or[error](err,
-		fault.NotFound("there is no persona %.100q; `commander persona` lists them", name))
+	return model.PersonaSummary{}, fault.NotFound("there is no persona %.100q; `commander persona` lists them", name)
 }
 
 func suggestPersonas(ctx context.Context, api *client.Client) (all []suggestion) {
@@ -88,7 +90,7 @@ func (c *personaShowCommand) Run(ctx context.Context, api *client.Client) error 
 	case c.JSON:
 		return printJSON(p)
 	}
-	for _, setting := range [][2]string{
+	printSettings([]setting{
 		{"name", p.Name},
 		{"agent", p.Agent},
 		{"surface", p.Surface},
@@ -100,13 +102,9 @@ func (c *personaShowCommand) Run(ctx context.Context, api *client.Client) error 
 		{"servers", strings.Join(p.MCPServers, ", ")},
 		{"tools", p.CommanderTools},
 		{"history", p.HistoryScope},
-	} {
-		if setting[1] != "" {
-			stdout.line("%-8s %s", setting[0], inline(setting[1]))
-		}
-	}
-	if p.Instructions != "" { // which hold no control character
-		stdout.line("\n%s", p.Instructions)
+	})
+	if p.Instructions != "" {
+		stdout.line("\n%s", inert(p.Instructions))
 	}
 	return nil
 }
@@ -131,9 +129,12 @@ func (c *personaDefaultCommand) Run(ctx context.Context, api *client.Client) err
 		return err
 	}
 	projects, err := listProjects(ctx, api)
+	if err != nil {
+		return err
+	}
 	project := projectWithID(projects, &id)
 	if project == nil {
-		return cmp.Or[error](err, fault.NotFound("the project has just been removed"))
+		return fault.NotFound("the project has just been removed")
 	}
 	defaults := project.Defaults
 	if persona.Agent != "" && defaults.Agent != "" && persona.Agent != defaults.Agent {
@@ -142,7 +143,7 @@ func (c *personaDefaultCommand) Run(ctx context.Context, api *client.Client) err
 	}
 	defaults.Persona = persona.Name
 	var edited model.Project
-	err = api.Do(ctx, "PATCH /api/projects/"+id.String(), map[string]model.Defaults{"defaults": defaults}, &edited)
+	err = api.Do(ctx, "PATCH "+projectPath(id), map[string]model.Defaults{"defaults": defaults}, &edited)
 	switch {
 	case err != nil:
 		return err
@@ -169,6 +170,6 @@ func (c *personaRmCommand) Run(ctx context.Context, api *client.Client) error {
 	case c.JSON:
 		return printJSON(p)
 	}
-	tell("Deleted the persona %s.", p.Name)
+	tell("Deleted the persona %s.", inline(p.Name))
 	return nil
 }

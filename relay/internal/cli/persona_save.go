@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ type personaFlags struct {
 	Surface        *string  `env:"-" placeholder:"KIND" help:"terminal, or chat for an agent that has one."`
 	Model          *string  `env:"-" short:"m" placeholder:"MODEL" help:"The agent's model."`
 	PermissionMode *string  `env:"-" placeholder:"MODE" help:"One of the agent's own, such as plan or read-only."`
-	Account        *string  `env:"-" placeholder:"NAME" help:"The name of one of the node's roots."`
+	Account        *string  `env:"-" placeholder:"NAME" help:"One of those that 'commander accounts' lists."`
 	Arg            []string `env:"-" sep:"none" placeholder:"ARG" help:"An extra argument for the agent; repeat it for each."`
 	Instructions   *string  `env:"-" short:"i" placeholder:"TEXT" help:"Added to the agent's own. With -, standard input."`
 	Env            []string `env:"-" short:"e" sep:"none" placeholder:"NAME[=VALUE]" help:"A variable; repeat it for each. Leave a secret's value out, and it is taken from your environment."`
@@ -39,12 +40,8 @@ func (f *personaFlags) edit(ctx context.Context) (e model.PersonaEdit, err error
 	if f.Arg != nil {
 		e.Args = new(slices.DeleteFunc(f.Arg, func(arg string) bool { return arg == "" }))
 	}
-	if f.Instructions != nil {
-		text, err := textOf(ctx, []string{*f.Instructions})
-		if err != nil {
-			return e, err
-		}
-		e.Instructions = &text
+	if e.Instructions, err = textOfFlag(ctx, f.Instructions); err != nil {
+		return e, err
 	}
 	if e.Env, err = variablesOf(f.Env); err != nil {
 		return e, err
@@ -85,14 +82,21 @@ func readServers(ctx context.Context, file string) (map[string]*model.MCPServer,
 	if err != nil {
 		return nil, fault.Invalid("--mcp-config: %v", err)
 	}
+	return parseServers(text)
+}
+
+func parseServers(text string) (map[string]*model.MCPServer, error) {
 	var config struct{ MCPServers map[string]*model.MCPServer }
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
-	const form = `--mcp-config needs {"mcpServers": {"NAME": {…}}}, each with command, args and env, or url and headers`
+	const form = `--mcp-config needs {"mcpServers": {"NAME": {…}}}, ` +
+		`each with command, args and env, or url and headers`
 	if err := decoder.Decode(&config); err != nil {
 		return nil, fault.Invalid("%s (%v)", form, err)
 	}
-	if config.MCPServers == nil {
+	// A server that is null would be taken out of the persona, which only --remove-mcp is to do.
+	hasNull := slices.Contains(slices.Collect(maps.Values(config.MCPServers)), nil)
+	if config.MCPServers == nil || hasNull {
 		return nil, fault.Invalid("%s", form)
 	}
 	return config.MCPServers, nil
@@ -103,13 +107,13 @@ func (f *personaFlags) save(ctx context.Context, api *client.Client, route strin
 		route += client.Query{"node": f.Node}.Encode()
 	}
 	var saved model.PersonaSummary
-	switch err := api.Do(ctx, route, body, &saved); {
-	case err != nil:
+	if err := api.Do(ctx, route, body, &saved); err != nil {
 		return err
-	case f.JSON:
+	}
+	if f.JSON {
 		return printJSON(saved)
 	}
-	tell("Saved the persona %s.", saved.Name)
+	tell("Saved the persona %s.", inline(saved.Name))
 	return nil
 }
 
@@ -161,10 +165,8 @@ func (c *personaSetCommand) Run(ctx context.Context, api *client.Client) error {
 func markRemoved[V any](changes map[string]*V, names, present []string) error {
 	for _, name := range names {
 		if !slices.Contains(present, name) {
-			return fault.NotFound(
-				"the persona has no %.100q to take out; `commander persona show` lists what it has",
-				name,
-			)
+			return fault.NotFound("the persona has no %.100q to take out; `commander persona show` lists what it has",
+				name)
 		}
 		changes[name] = nil
 	}

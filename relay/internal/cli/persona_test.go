@@ -11,10 +11,7 @@ import (
 func TestAPersonaIsSavedChangedAndDeleted(t *testing.T) {
 	u := newUser(t).with("DEPLOY_KEY=hunter2", "COMMANDER_MODEL=not-for-personas")
 	servers := filepath.Join(u.Home.Dir, "servers.json")
-	check(
-		t,
-		os.WriteFile(servers, []byte(`{"mcpServers": {"stock": {"command": "stock", "args": ["hunter2"]}}}`), 0o600),
-	)
+	apitest.WriteFile(t, servers, `{"mcpServers": {"stock": {"command": "stock", "args": ["hunter2"]}}}`)
 	u.piping("Be brief.\nBe kind.\n").run("persona", "add", "reviewer", "-a", "claude", "--permission-mode", "plan",
 		"-i", "-", "-e", "DEPLOY_KEY", "-e", "STAGE=a,b", "--mcp-config", servers, "--arg=--verbose", "--node", "one")
 	equal(t, u.run("persona"), "reviewer\tclaude\t\tplan\tDEPLOY_KEY,STAGE\tstock")

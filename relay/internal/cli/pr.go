@@ -21,7 +21,8 @@ type prCommand struct {
 
 func (*prCommand) Help() string {
 	return "It commits what is uncommitted, pushes the branch, and uses your own gh. Run it again to push more.\n\n" +
-		"    commander pr fix-login --draft\n    commander pr fix-login --status"
+		"    commander pr fix-login --draft\n" +
+		"    commander pr fix-login --status"
 }
 
 func (c *prCommand) Run(ctx context.Context, api *client.Client) error {
@@ -29,11 +30,11 @@ func (c *prCommand) Run(ctx context.Context, api *client.Client) error {
 	if err != nil {
 		return err
 	}
-	read := c.open
+	obtain := c.open
 	if c.Status {
-		read = c.look
+		obtain = readPullRequest
 	}
-	pr, err := read(ctx, api, w)
+	pr, err := obtain(ctx, api, w)
 	if err != nil {
 		return err
 	}
@@ -42,9 +43,8 @@ func (c *prCommand) Run(ctx context.Context, api *client.Client) error {
 	}
 	tell("#%d %s is %s.", pr.Number, inline(pr.Title), inline(describePullRequest(pr)))
 	for _, check := range pr.Checks {
-		st := map[string]style{"passed": green, "failed": red, "pending": yellow}[check.State]
-		tell("  %s  %s  %s", stderr.paint(st, fmt.Sprintf("%-7s", inline(check.State))), inline(check.Name),
-			stderr.paint(faint, inline(check.URL)))
+		state := stderr.paint(checkStyles[check.State], fmt.Sprintf("%-7s", inline(check.State)))
+		tell("  %s  %s  %s", state, inline(check.Name), stderr.paint(faint, inline(check.URL)))
 	}
 	stdout.line("%s", inline(pr.URL))
 	if pr.State == "merged" {
@@ -55,48 +55,56 @@ func (c *prCommand) Run(ctx context.Context, api *client.Client) error {
 }
 
 func (c *prCommand) open(ctx context.Context, api *client.Client, w worktree) (pr model.PullRequest, err error) {
-	if c.Body != nil {
-		if *c.Body, err = textOf(ctx, []string{*c.Body}); err != nil {
-			return pr, err
-		}
+	body, err := textOfFlag(ctx, c.Body)
+	if err != nil {
+		return pr, err
 	}
 	defer busy("Pushing %s", w.Name)()
-	req := model.PullRequestRequest{Title: c.Title, Body: c.Body, Into: c.Into, Draft: c.Draft, Force: c.Force}
+	req := model.PullRequestRequest{Title: c.Title, Body: body, Into: c.Into, Draft: c.Draft, Force: c.Force}
 	err = api.Patient().Do(ctx, "POST "+w.route()+"/pull-request", req, &pr)
-	if err != nil && fault.From(err).Code == "push_behind" {
+	if hasCode(err, "push_behind") {
 		err = fmt.Errorf("%w\nTo replace them, run this again with --force", err)
 	}
 	return pr, err
 }
 
-func (c *prCommand) look(ctx context.Context, api *client.Client, w worktree) (model.PullRequest, error) {
+func readPullRequest(ctx context.Context, api *client.Client, w worktree) (model.PullRequest, error) {
 	defer busy("Asking gh")()
 	state, err := client.Get[model.PullRequestState](ctx, api, w.route()+"/pull-request", nil)
 	if err != nil {
 		return model.PullRequest{}, err
 	}
 	if state.PullRequest == nil {
-		return model.PullRequest{}, fault.NotFound(
-			"%s has no pull request; `commander pr %s` opens one",
-			w.Name,
-			shortID(w.ID),
-		)
+		return model.PullRequest{}, fault.NotFound("%s has no pull request; `commander pr %s` opens one",
+			w.Name, shortID(w.ID))
 	}
 	return *state.PullRequest, nil
 }
+
+var checkStyles = map[string]style{"passed": green, "failed": red, "pending": yellow}
+
+// How a sentence about a pull request goes on, by the state of its review and of its checks.
+var (
+	reviewWords = map[string]string{
+		"approved":          ", and approved",
+		"changes_requested": ", with changes requested",
+		"review_required":   ", and needs a review",
+	}
+	checksWords = map[string]string{
+		"passed":  "; its checks have passed",
+		"failed":  "; a check has failed",
+		"pending": "; its checks are running",
+	}
+)
 
 func describePullRequest(pr model.PullRequest) string {
 	text := pr.State
 	if pr.State == "draft" {
 		text = "a draft"
 	}
-	text += map[string]string{
-		"approved": ", and approved", "changes_requested": ", with changes requested", "review_required": ", and needs a review",
-	}[pr.Review]
+	text += reviewWords[pr.Review]
 	if pr.Conflicting {
 		text += "; it conflicts with " + pr.Base
 	}
-	return text + map[string]string{
-		"passed": "; its checks have passed", "failed": "; a check has failed", "pending": "; its checks are running",
-	}[pr.ChecksState]
+	return text + checksWords[pr.ChecksState]
 }

@@ -25,7 +25,9 @@ type queueCommand struct {
 
 func (*queueCommand) Help() string {
 	return "Each prompt is sent once, in order, when the agent is idle.\n\n" +
-		"    commander send api --queue \"Now add tests\"\n    commander queue api\n    commander queue move api 3 1"
+		"    commander send api --queue \"Now add tests\"\n" +
+		"    commander queue api\n" +
+		"    commander queue move api 3 1"
 }
 
 // ofSession is the first argument of a command about one session.
@@ -148,8 +150,10 @@ func (c *ofItem) call(ctx context.Context, api *client.Client, method string, bo
 
 // namesEntry reports whether typed is the number of a list's entry, or at least four characters of its id.
 func namesEntry(typed string, index int, id uuid.UUID) bool {
+	const shortestID = 4
 	typed = strings.ToLower(strings.TrimSpace(typed))
-	return typed == strconv.Itoa(index+1) || len(typed) > 3 && strings.HasPrefix(id.String(), typed)
+	isItsID := len(typed) >= shortestID && strings.HasPrefix(id.String(), typed)
+	return isItsID || typed == strconv.Itoa(index+1)
 }
 
 // suggestQueued completes the number of a prompt in a session's queue.
@@ -224,8 +228,8 @@ func (f waitFlags) finishQueued(
 	return f.waitIfAsked(ctx, api, s, asJSON)
 }
 
-// queueStands returns an error that says why a session's queue will not go on, or nil if it will.
-func queueStands(ctx context.Context, api *client.Client, s model.Session) error {
+// errQueueHeld returns an error that says why a session's queue will not go on, or nil if it will.
+func errQueueHeld(ctx context.Context, api *client.Client, s model.Session) error {
 	q, err := client.Get[model.Queue](ctx, api, queuePath(s), nil)
 	if err != nil || q.Hold == nil || len(q.Items) == 0 {
 		return nil // the next look at the session meets the same failure

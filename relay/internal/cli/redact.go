@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"context"
-
 	"commander/relay/internal/cli/client"
-	"commander/shared/model"
 )
 
 // redaction is the flag of a command whose output can be masked.
@@ -18,9 +15,4 @@ func (r redaction) mask(q client.Query) client.Query {
 		q["redact"] = "1"
 	}
 	return q
-}
-
-// findConversation is the function of that name, with the entry and any titles in its errors masked.
-func (r redaction) findConversation(ctx context.Context, api *client.Client, typed string) (model.Conversation, error) {
-	return lookUpConversation(ctx, api, typed, r)
 }

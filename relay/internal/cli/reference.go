@@ -35,9 +35,8 @@ var (
 )
 
 func writeReference(w io.Writer, format string, root *kong.Node) error {
-	page, err := template.New(format).
-		Funcs(template.FuncMap{"markdown": markdownText.Replace, "roff": roffText.Replace}).
-		ParseFS(referenceTemplates, "reference/"+format)
+	escapes := template.FuncMap{"markdown": markdownText.Replace, "roff": roffText.Replace}
+	page, err := template.New(format).Funcs(escapes).ParseFS(referenceTemplates, "reference/"+format)
 	if err != nil {
 		return err
 	}

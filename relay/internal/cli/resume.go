@@ -54,7 +54,8 @@ func (c *resumeAllCommand) Run(ctx context.Context, api *client.Client) error {
 	var report resumeReport
 	done := busy("Resuming")
 	err = api.Do(ctx, "POST /api/sessions/resume-interrupted", resumeRequest{Continue: true, Sessions: ids}, &report)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
 	var failures []error
@@ -75,6 +76,14 @@ func (c *resumeAllCommand) Run(ctx context.Context, api *client.Client) error {
 // chosen returns the sessions that were named, or else all that are interrupted.
 func (c *resumeAllCommand) chosen(r roster) ([]uuid.UUID, error) {
 	ids := []uuid.UUID{}
+	if len(c.Sessions) == 0 {
+		for _, s := range r.sessions {
+			if s.IsInterrupted() {
+				ids = append(ids, s.ID)
+			}
+		}
+		return ids, nil
+	}
 	for _, name := range c.Sessions {
 		s, err := r.find(name)
 		if err != nil {
@@ -85,37 +94,5 @@ func (c *resumeAllCommand) chosen(r roster) ([]uuid.UUID, error) {
 		}
 		ids = append(ids, s.ID)
 	}
-	for _, s := range r.sessions {
-		if len(c.Sessions) == 0 && s.IsInterrupted() {
-			ids = append(ids, s.ID)
-		}
-	}
 	return ids, nil
-}
-
-type switchCommand struct {
-	Session string `arg:"" complete:"sessions" help:"Its name, or the start of its id."`
-	Surface string `arg:"" optional:"" enum:",terminal,chat" default:"" help:"terminal or chat. Defaults to the one that it is not in."`
-	remote
-}
-
-func (c *switchCommand) Run(ctx context.Context, api *client.Client) error {
-	s, err := findSession(ctx, api, c.Session)
-	if err != nil {
-		return err
-	}
-	surface := c.Surface
-	if surface == "" {
-		surface = map[string]string{model.Terminal: model.Chat, model.Chat: model.Terminal}[s.Surface]
-	}
-	done := busy("Moving %s", label(s))
-	err = update(ctx, api, &s, "POST", "/surface", map[string]string{"surface": surface})
-	if done(); err != nil {
-		return err
-	}
-	if c.JSON {
-		return printJSON(s)
-	}
-	tell("%s goes on as a %s.", label(s), s.Surface)
-	return nil
 }

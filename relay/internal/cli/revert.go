@@ -19,7 +19,8 @@ type revertCommand struct {
 
 func (*revertCommand) Help() string {
 	return "What the file held is kept in the repository first.\n\n" +
-		"    commander revert api package-lock.json\n    commander revert api --undo"
+		"    commander revert api package-lock.json\n" +
+		"    commander revert api --undo"
 }
 
 func revertsPath(s model.Session) string { return sessionPath(s) + "/reverts" }
@@ -46,33 +47,32 @@ func (c *revertCommand) Run(ctx context.Context, api *client.Client) error {
 	for _, r := range list.Reverts {
 		t.add(word(r.ID), word(r.Path), timeCell(r.RevertedAt))
 	}
-	if t.print(); len(list.Reverts) == 0 {
+	t.print()
+	if len(list.Reverts) == 0 {
 		note("No file has been reverted there.")
 	}
 	return nil
 }
 
 func (c *revertCommand) revert(ctx context.Context, api *client.Client) error {
-	s, changes, since, err := c.changes(ctx, api, c.Session, c.File)
+	changes, err := c.changes(ctx, api, c.Session, c.File)
 	if err != nil {
 		return err
 	}
+	s := changes.session
 	if len(changes.Files) == 0 {
 		return errNotChanged(s, c.File)
 	}
 	var done model.Revert
-	if err := api.Do(ctx, "POST "+revertsPath(s), model.RevertRequest{Path: c.File, Base: since}, &done); err != nil {
+	req := model.RevertRequest{Path: c.File, Base: changes.since}
+	if err := api.Do(ctx, "POST "+revertsPath(s), req, &done); err != nil {
 		return err
 	}
 	if c.JSON {
 		return printJSON(done)
 	}
-	tell(
-		"Reverted %s. `commander revert %s --undo %s` brings it back.",
-		inline(done.Path),
-		shortID(s.ID),
-		inline(done.ID),
-	)
+	tell("Reverted %s. `commander revert %s --undo %s` brings it back.",
+		inline(done.Path), shortID(s.ID), inline(done.ID))
 	return nil
 }
 

@@ -35,10 +35,6 @@ func loadRoster(ctx context.Context, api *client.Client, states string) (roster,
 	return r, err
 }
 
-func listProjects(ctx context.Context, api *client.Client) ([]model.Project, error) {
-	return client.List[model.Project](ctx, api, "/api/projects", nil, "projects", 0)
-}
-
 // candidates names each session by itself, and as project/name.
 func (r roster) candidates() []candidate {
 	candidates := make([]candidate, len(r.sessions))
@@ -49,12 +45,13 @@ func (r roster) candidates() []candidate {
 	return candidates
 }
 
-// find never settles for part of a name: that could type into, or remove, another session than the one that is gone.
+// find takes a session's id or name, or the name of its worktree. It never takes a part of a name: if the session
+// that was meant is gone, that could type into another, or remove it.
 func (r roster) find(typed string) (model.Session, error) {
 	candidates := r.candidates()
 	inWorktree := func(c candidate, typed string) bool {
-		s := r.sessions[slices.IndexFunc(r.sessions, func(s model.Session) bool { return s.ID == c.id })]
-		p := r.projects[s.ProjectID]
+		i := slices.IndexFunc(r.sessions, func(s model.Session) bool { return s.ID == c.id })
+		p := r.projects[r.sessions[i].ProjectID]
 		return p.Parent != nil && p.Name == typed
 	}
 	i, err := pick("session", typed, candidates, inWorktree)
@@ -64,13 +61,12 @@ func (r roster) find(typed string) (model.Session, error) {
 	if i >= 0 {
 		return r.sessions[i], nil
 	}
-	if near := slices.DeleteFunc(candidates, func(c candidate) bool { return !inName(c, typed) }); len(near) > 0 {
+	near := slices.DeleteFunc(candidates, func(c candidate) bool { return !inName(c, typed) })
+	if len(near) > 0 {
 		return model.Session{}, fault.NotFound("there is no session %q; these come close:%s", typed, listed(near))
 	}
-	return model.Session{}, fault.NotFound(
-		"there is no session %.200q; `commander ls --all` lists them, and `commander ls --trash` the trashed",
-		typed,
-	)
+	return model.Session{}, fault.NotFound("there is no session %.200q; "+
+		"`commander ls --all` lists them, and `commander ls --trash` the trashed", typed)
 }
 
 func findSession(ctx context.Context, api *client.Client, typed string) (model.Session, error) {
@@ -81,9 +77,8 @@ func findSession(ctx context.Context, api *client.Client, typed string) (model.S
 	return r.find(typed)
 }
 
-func sessionPath(s model.Session) string { return "/api/sessions/" + s.ID.String() }
-
-// each finds all the sessions before it acts on any, and goes on after one that fails. It prints those that it changed.
+// each acts on the named sessions, and prints those that it changed. It finds them all before it acts on any, and
+// goes on after one that fails.
 func (r roster) each(names []string, asJSON bool, done string, act func(*model.Session) error) error {
 	var chosen []model.Session
 	for _, name := range names {
@@ -100,11 +95,13 @@ func (r roster) each(names []string, asJSON bool, done string, act func(*model.S
 	for _, s := range chosen {
 		stop := busy("Working on %s", label(s))
 		err := act(&s)
-		if stop(); err != nil {
+		stop()
+		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", label(s), err))
 			continue
 		}
-		if changed = append(changed, s); !asJSON {
+		changed = append(changed, s)
+		if !asJSON {
 			tell("%s %s.", done, label(s))
 		}
 	}
@@ -117,4 +114,13 @@ func (r roster) each(names []string, asJSON bool, done string, act func(*model.S
 // label names a session in a message.
 func label(s model.Session) string {
 	return fmt.Sprintf("“%s” (%s)", inline(s.Name), shortID(s.ID))
+}
+
+// repository returns a session's project or, for a worktree, its repository's.
+func (r roster) repository(s model.Session) model.Project {
+	p := r.projects[s.ProjectID]
+	if p.Parent != nil {
+		return r.projects[*p.Parent]
+	}
+	return p
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -24,23 +23,18 @@ type scheduleCommand struct {
 	Rm     scheduleRmCommand     `cmd:"" aliases:"delete" help:"Delete a schedule. The sessions of its runs stay."`
 }
 
-// oneSchedule is the operand and flags of a command that acts on a schedule.
-type oneSchedule struct {
+// ofSchedule is the operand and flags of a command that acts on a schedule.
+type ofSchedule struct {
 	Schedule string `arg:"" complete:"schedules" help:"Its name, or the start of its id."`
 	remote
 }
 
-func (c *oneSchedule) find(ctx context.Context, api *client.Client) (model.Schedule, error) {
+func (c *ofSchedule) find(ctx context.Context, api *client.Client) (model.Schedule, error) {
 	schedules, err := listSchedules(ctx, api, nil)
 	if err != nil {
 		return model.Schedule{}, err
 	}
-	i, err := pick("schedule", c.Schedule, scheduleCandidates(schedules))
-	if i >= 0 {
-		return schedules[i], nil
-	}
-	return model.Schedule{}, cmp.Or[error](err,
-		fault.NotFound("there is no schedule %.200q; `commander schedule` lists them", c.Schedule))
+	return pickItem(listing{"schedule", "commander schedule"}, c.Schedule, schedules, scheduleCandidates(schedules))
 }
 
 func listSchedules(ctx context.Context, api *client.Client, query client.Query) ([]model.Schedule, error) {
@@ -139,7 +133,7 @@ func (c *scheduleLsCommand) Run(ctx context.Context, api *client.Client) error {
 	return nil
 }
 
-type scheduleShowCommand struct{ oneSchedule }
+type scheduleShowCommand struct{ ofSchedule }
 
 func (c *scheduleShowCommand) Run(ctx context.Context, api *client.Client) error {
 	s, err := c.find(ctx, api)
@@ -187,7 +181,7 @@ func printSchedule(ctx context.Context, api *client.Client, s model.Schedule) er
 	if s.Worktree {
 		place += ", in a new worktree"
 	}
-	for _, setting := range [][2]string{
+	printSettings([]setting{
 		{"name", s.Name},
 		{"project", place},
 		{"cron", s.Cron + " in " + s.TZ},
@@ -199,11 +193,7 @@ func printSchedule(ctx context.Context, api *client.Client, s model.Schedule) er
 		{"account", s.Account},
 		{"tools", s.CommanderTools},
 		{"problem", s.Problem},
-	} {
-		if setting[1] != "" {
-			stdout.line("%-8s %s", setting[0], inline(setting[1]))
-		}
-	}
+	})
 	return nil
 }
 
@@ -211,12 +201,8 @@ func nextTimes(ctx context.Context, api *client.Client, s model.Schedule) (strin
 	if s.Paused {
 		return "paused", nil
 	}
-	next, err := client.Get[model.ScheduleTimes](
-		ctx,
-		api,
-		"/api/schedule-times",
-		client.Query{"cron": s.Cron, "tz": s.TZ},
-	)
+	query := client.Query{"cron": s.Cron, "tz": s.TZ}
+	next, err := client.Get[model.ScheduleTimes](ctx, api, "/api/schedule-times", query)
 	var times []string
 	for _, at := range next.Times {
 		times = append(times, clockCell(at, s).short)
@@ -224,7 +210,7 @@ func nextTimes(ctx context.Context, api *client.Client, s model.Schedule) (strin
 	return strings.Join(times, ", "), err
 }
 
-type scheduleRunCommand struct{ oneSchedule }
+type scheduleRunCommand struct{ ofSchedule }
 
 func (c *scheduleRunCommand) Run(ctx context.Context, api *client.Client) error {
 	s, err := c.find(ctx, api)
@@ -252,7 +238,7 @@ func (c *scheduleRunCommand) Run(ctx context.Context, api *client.Client) error 
 	return err
 }
 
-type scheduleRmCommand struct{ oneSchedule }
+type scheduleRmCommand struct{ ofSchedule }
 
 func (c *scheduleRmCommand) Run(ctx context.Context, api *client.Client) error {
 	s, err := c.find(ctx, api)

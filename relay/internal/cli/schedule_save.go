@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode"
 
 	"commander/relay/internal/cli/client"
 	"commander/shared/fault"
@@ -28,7 +29,7 @@ type scheduleFlags struct {
 	Persona        *string `env:"-" placeholder:"NAME" complete:"personas" help:"A persona, or none."`
 	Model          *string `env:"-" short:"m" placeholder:"MODEL" help:"The agent's model."`
 	PermissionMode *string `env:"-" placeholder:"MODE" help:"One of the agent's own, such as acceptEdits or workspace-write."`
-	Account        *string `env:"-" placeholder:"NAME" help:"The name of one of the node's roots."`
+	Account        *string `env:"-" placeholder:"NAME" help:"One of those that 'commander accounts' lists."`
 	CommanderTools *string `env:"-" placeholder:"TOOLS" help:"Let the agent read history, or also start sessions: history, sessions or none."`
 	HistoryScope   *string `env:"-" placeholder:"SCOPE" help:"Whose history those tools read: repository or all."`
 }
@@ -68,10 +69,11 @@ func cronOf(at, on string) (string, error) {
 	if at == "" {
 		return "", fault.Invalid("--on needs --at, the time of day")
 	}
-	days := strings.FieldsFunc(strings.ToLower(on), func(r rune) bool { return r == ',' || r == ' ' })
+	days := strings.FieldsFunc(strings.ToLower(on), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 	weekdays := cmp.Or(plainDays.Replace(strings.Join(days, ",")), "*")
+	timeOfDay := strings.ToLower(strings.ReplaceAll(at, " ", ""))
 	for _, layout := range []string{"15:04", "15.04", "15", "3:04pm", "3pm"} {
-		if clock, err := time.Parse(layout, strings.ToLower(strings.ReplaceAll(at, " ", ""))); err == nil {
+		if clock, err := time.Parse(layout, timeOfDay); err == nil {
 			return fmt.Sprintf("%d %d * * %s", clock.Minute(), clock.Hour(), weekdays), nil
 		}
 	}
@@ -81,10 +83,10 @@ func cronOf(at, on string) (string, error) {
 // saveSchedule sends a request that is answered with a schedule, and says when that will run.
 func saveSchedule(ctx context.Context, api *client.Client, flags remote, route string, body any) error {
 	var saved model.Schedule
-	switch err := api.Do(ctx, route, body, &saved); {
-	case err != nil:
+	if err := api.Do(ctx, route, body, &saved); err != nil {
 		return err
-	case flags.JSON:
+	}
+	if flags.JSON {
 		return printJSON(saved)
 	}
 	return printSchedule(ctx, api, saved)
@@ -115,7 +117,7 @@ func (c *scheduleAddCommand) Run(ctx context.Context, api *client.Client) error 
 	if err != nil {
 		return err
 	}
-	_, here, _ := period{}.zone() // only a zone that was typed can be wrong
+	_, here := localZone()
 	s := model.Schedule{TZ: here}.Edited(edit)
 	return saveSchedule(ctx, api, c.remote, "POST /api/schedules", model.NewSchedule{
 		ProjectID: s.ProjectID, Name: s.Name, Cron: s.Cron, TZ: s.TZ, Prompt: prompt, Worktree: s.Worktree,
@@ -123,7 +125,7 @@ func (c *scheduleAddCommand) Run(ctx context.Context, api *client.Client) error 
 	})
 }
 
-func (c *oneSchedule) change(ctx context.Context, api *client.Client, edit model.ScheduleEdit) error {
+func (c *ofSchedule) change(ctx context.Context, api *client.Client, edit model.ScheduleEdit) error {
 	s, err := c.find(ctx, api)
 	if err != nil {
 		return err
@@ -132,7 +134,7 @@ func (c *oneSchedule) change(ctx context.Context, api *client.Client, edit model
 }
 
 type scheduleSetCommand struct {
-	oneSchedule
+	ofSchedule
 	Prompt *string `env:"-" placeholder:"TEXT" help:"What each run is to do. With -, standard input."`
 	scheduleFlags
 }
@@ -142,12 +144,8 @@ func (c *scheduleSetCommand) Run(ctx context.Context, api *client.Client) error 
 	if err != nil {
 		return err
 	}
-	if c.Prompt != nil {
-		prompt, err := textOf(ctx, []string{*c.Prompt})
-		if err != nil {
-			return err
-		}
-		edit.Prompt = &prompt
+	if edit.Prompt, err = textOfFlag(ctx, c.Prompt); err != nil {
+		return err
 	}
 	if edit == (model.ScheduleEdit{}) {
 		return fault.Invalid("say what to change; `commander schedule set --help` lists the flags")
@@ -155,13 +153,13 @@ func (c *scheduleSetCommand) Run(ctx context.Context, api *client.Client) error 
 	return c.change(ctx, api, edit)
 }
 
-type schedulePauseCommand struct{ oneSchedule }
+type schedulePauseCommand struct{ ofSchedule }
 
 func (c *schedulePauseCommand) Run(ctx context.Context, api *client.Client) error {
 	return c.change(ctx, api, model.ScheduleEdit{Paused: new(true)})
 }
 
-type scheduleResumeCommand struct{ oneSchedule }
+type scheduleResumeCommand struct{ ofSchedule }
 
 func (c *scheduleResumeCommand) Run(ctx context.Context, api *client.Client) error {
 	return c.change(ctx, api, model.ScheduleEdit{Paused: new(false)})

@@ -30,19 +30,8 @@ func TestAScheduleIsMadeRunChangedAndDeleted(t *testing.T) {
 	u.fails(exitUsage, "not a time of day", "schedule", "add", "--at", "25:00", "true")
 	u.fails(exitUsage, "never fires", "schedule", "add", "--cron", "0 0 30 2 *", "true")
 
-	made := u.run(
-		"schedule",
-		"add",
-		"--at",
-		"7:30",
-		"--on",
-		"weekdays",
-		"-a",
-		"script",
-		"--name",
-		"Digest",
-		"read line",
-	)
+	made := u.run("schedule", "add", "--at", "7:30", "--on", "weekdays", "-a", "script", "--name", "Digest",
+		"read line")
 	contains(t, made, "30 7 * * mon-fri in Asia/Tokyo", "07:30 JST, ")
 	equal(t, u.run("__complete", "schedule", "run", "Dig"), "Digest\t30 7 * * mon-fri in Asia/Tokyo")
 
@@ -57,19 +46,8 @@ func TestAScheduleIsMadeRunChangedAndDeleted(t *testing.T) {
 	apitest.Expect(t, u.json("schedule", "set", "Digest", "--no-worktree"), "worktree", "false")
 	apitest.Expect(t, u.json("schedule", "resume", "Digest"), "paused", "false")
 
-	u.run(
-		"schedule",
-		"add",
-		"--name",
-		"Recall",
-		"--at",
-		"6am",
-		"-a",
-		"claude",
-		"--commander-tools",
-		"history",
-		"Recall",
-	)
+	u.run("schedule", "add", "--name", "Recall", "--at", "6am", "-a", "claude", "--commander-tools", "history",
+		"Recall")
 	apitest.Expect(t, u.json("schedule", "set", "Recall", "--history-scope", "all"),
 		"commanderTools", "history", "historyScope", "all")
 

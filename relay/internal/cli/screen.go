@@ -27,7 +27,8 @@ func (c *screenCommand) Run(ctx context.Context, api *client.Client) error {
 	case c.JSON:
 		return printJSON(shown)
 	}
-	if stdout.line("%s", inert(shown.Text)); s.Ending != nil && stdout.terminal() {
+	stdout.line("%s", inert(shown.Text))
+	if s.Ending != nil && stdout.terminal() {
 		s.Ending.Message = "" // it has just been shown
 		note("%s", errEnded(s))
 	}

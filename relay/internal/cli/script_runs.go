@@ -30,7 +30,7 @@ func findScriptFolder(ctx context.Context, api *client.Client, typed string) (uu
 }
 
 func scriptPath(project uuid.UUID, script string) string {
-	return "/api/projects/" + project.String() + "/scripts/" + script
+	return projectPath(project) + "/scripts/" + script
 }
 
 func readOutput(ctx context.Context, api *client.Client, project uuid.UUID, script string) (model.ScriptOutput, error) {
@@ -144,7 +144,8 @@ func (c *scriptsOutputCommand) Run(ctx context.Context, api *client.Client) erro
 	if err != nil {
 		return err
 	}
-	if err = printOutput(run, c.JSON); !c.JSON {
+	err = printOutput(run, c.JSON)
+	if !c.JSON {
 		note("%s %s.", c.Script, run.Outcome())
 	}
 	return err

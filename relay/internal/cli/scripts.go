@@ -38,14 +38,14 @@ func (c *ofProject) describe(ctx context.Context, api *client.Client) (model.Pro
 
 // edit changes the project that owns the scripts, and shows them as they then are.
 func (c *ofProject) edit(ctx context.Context, api *client.Client, owner uuid.UUID, change map[string]any) error {
-	if err := api.Do(ctx, "PATCH /api/projects/"+owner.String(), change, nil); err != nil {
+	if err := api.Do(ctx, "PATCH "+projectPath(owner), change, nil); err != nil {
 		return err
 	}
 	return (&scriptsShowCommand{*c}).Run(ctx, api)
 }
 
 func describeScripts(ctx context.Context, api *client.Client, project uuid.UUID) (model.ProjectScripts, error) {
-	return client.Get[model.ProjectScripts](ctx, api, "/api/projects/"+project.String()+"/scripts", nil)
+	return client.Get[model.ProjectScripts](ctx, api, projectPath(project)+"/scripts", nil)
 }
 
 type scriptsShowCommand struct{ ofProject }
@@ -75,10 +75,12 @@ func (c *scriptsShowCommand) Run(ctx context.Context, api *client.Client) error 
 
 // writeScripts writes every character of each script, since the user may be about to accept it.
 func writeScripts(to stream, scripts model.Scripts) {
+	const nameWidth = 10
+	indent := strings.Repeat(" ", nameWidth)
 	for _, name := range model.ScriptNames {
 		if command := *scripts.Named(name); command != "" {
-			indented := strings.ReplaceAll(look.Visible(command), "\n", "\n          ")
-			to.line("%s%s%s", to.paint(bold, name), strings.Repeat(" ", 10-len(name)), indented)
+			indented := strings.ReplaceAll(look.Visible(command), "\n", "\n"+indent)
+			to.line("%s%s%s", to.paint(bold, name), indent[len(name):], indented)
 		}
 	}
 }
@@ -101,7 +103,7 @@ func acceptance(described model.ProjectScripts) map[string]any {
 	return map[string]any{"scripts": p.Scripts.Or(described.Scripts), "seenProposal": p.Digest}
 }
 
-// offerProposal asks about proposed scripts that the user has not answered for. Unless it is yes, it asks again next time.
+// offerProposal asks about proposed scripts that the user has not answered for. After a no, it asks again next time.
 func offerProposal(ctx context.Context, api *client.Client, project uuid.UUID) error {
 	described, err := describeScripts(ctx, api, project)
 	if err != nil || described.Proposal == nil || !described.Proposal.Pending {
@@ -111,7 +113,7 @@ func offerProposal(ctx context.Context, api *client.Client, project uuid.UUID) e
 	if yes, err := confirm(ctx, "Accept them?"); !yes {
 		return err
 	}
-	return api.Do(ctx, "PATCH /api/projects/"+described.Owner.String(), acceptance(described), nil)
+	return api.Do(ctx, "PATCH "+projectPath(described.Owner), acceptance(described), nil)
 }
 
 // proposed is [ofProject.describe] for a command that answers a proposal.
@@ -181,7 +183,10 @@ func (c *scriptsSetCommand) Run(ctx context.Context, api *client.Client) error {
 	}
 	change := map[string]any{}
 	for name, command := range map[string]*string{
-		model.SetupScript: c.Setup, model.RunScript: c.Serve, model.CheckScript: c.Check, model.TeardownScript: c.Teardown,
+		model.SetupScript:    c.Setup,
+		model.RunScript:      c.Serve,
+		model.CheckScript:    c.Check,
+		model.TeardownScript: c.Teardown,
 	} {
 		if command != nil {
 			*described.Scripts.Named(name) = strings.TrimSpace(*command)

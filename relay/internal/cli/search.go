@@ -50,7 +50,9 @@ func (c *searchCommand) Run(ctx context.Context, api *client.Client) error {
 	if err != nil {
 		return err
 	}
-	if q["q"], q["role"] = strings.Join(c.Query, " "), c.Role; strings.TrimSpace(q["q"]) == "" {
+	q["q"] = strings.Join(c.Query, " ")
+	q["role"] = c.Role
+	if strings.TrimSpace(q["q"]) == "" {
 		return fault.Invalid("there is nothing to search for")
 	}
 	c.mask(q)
@@ -64,10 +66,11 @@ func (c *searchCommand) Run(ctx context.Context, api *client.Client) error {
 	q["tools"] = "1"
 	done := busy("Searching")
 	hits, gaps, err := searchPages(ctx, api, q, c.Limit.oneMore())
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
-	hits, more := first(hits, c.Limit)
+	hits, more := firstOf(hits, c.Limit)
 	defer searchFootnote(len(hits), more, gaps)
 	switch {
 	case c.JSON:
@@ -84,17 +87,19 @@ func (c *searchCommand) Run(ctx context.Context, api *client.Client) error {
 	return nil
 }
 
+type searchPage struct {
+	Hits       []hit
+	LeftOut    []model.SearchGap
+	NextCursor string
+}
+
 // searchPages returns at least limit hits, or for 0 all, and what the search could not cover, by its reason.
 func searchPages(ctx context.Context, api *client.Client, q client.Query, limit int) ([]hit, map[string]string, error) {
 	const largestPage = 1000
 	q["limit"] = strconv.Itoa(min(cmp.Or(limit, largestPage), largestPage))
 	hits, gaps := []hit{}, map[string]string{}
 	for {
-		page, err := client.Get[struct {
-			Hits       []hit
-			LeftOut    []model.SearchGap
-			NextCursor string
-		}](ctx, api, "/api/transcripts/search", q)
+		page, err := client.Get[searchPage](ctx, api, "/api/transcripts/search", q)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -104,7 +109,8 @@ func searchPages(ctx context.Context, api *client.Client, q client.Query, limit 
 				gaps[gap.Reason] = gap.Detail
 			}
 		}
-		if page.NextCursor == "" || limit > 0 && len(hits) >= limit {
+		hasEnough := limit > 0 && len(hits) >= limit
+		if hasEnough || page.NextCursor == "" {
 			return hits, gaps, nil
 		}
 		q["cursor"] = page.NextCursor
@@ -138,13 +144,9 @@ func printHits(hits []hit) {
 		}
 		top := groups[id][0]
 		about := inline(strings.Join([]string{dirCell(top.Cwd).short, top.Agent, ago(top.Ts)}, " · "))
-		title := cut(inline(cmp.Or(top.Title, "Untitled")), max(stdout.width()-len(about)-len(shortID(id))-4, 20))
-		stdout.line(
-			"%s  %s  %s",
-			stdout.paint(cyan, shortID(id)),
-			stdout.paint(bold, title),
-			stdout.paint(faint, about),
-		)
+		short := shortID(id)
+		title := cutBeside(inline(cmp.Or(top.Title, "Untitled")), short, about)
+		stdout.line("%s  %s  %s", stdout.paint(cyan, short), stdout.paint(bold, title), stdout.paint(faint, about))
 		for _, h := range groups[id] {
 			stdout.line("  %s %s", stdout.paint(faint, h.kind()+":"), h.marked())
 		}
@@ -170,7 +172,8 @@ func (h hit) marked() string {
 	at := 0
 	add := func(st style, end int) {
 		end = min(max(end, at), len(units))
-		text.WriteString(stdout.paint(st, inline(string(utf16.Decode(units[at:end])))))
+		piece := string(utf16.Decode(units[at:end]))
+		text.WriteString(stdout.paint(st, inline(piece)))
 		at = end
 	}
 	for _, r := range h.Ranges {

@@ -23,7 +23,8 @@ type secretsCommand struct {
 
 func (*secretsCommand) Help() string {
 	return "It never prints a secret. The first run reads every transcript; later ones read only what is new.\n\n" +
-		"    commander secrets -p .\n    commander show ID --full --message MESSAGE"
+		"    commander secrets -p .\n" +
+		"    commander show ID --full --message MESSAGE"
 }
 
 func (c *secretsCommand) Run(ctx context.Context, api *client.Client) error {
@@ -39,7 +40,7 @@ func (c *secretsCommand) Run(ctx context.Context, api *client.Client) error {
 	if err != nil {
 		return err
 	}
-	findings, more := first(findings, c.Limit)
+	findings, more := firstOf(findings, c.Limit)
 	if c.JSON {
 		err = printJSON(findings)
 	} else {
@@ -88,15 +89,9 @@ func printFindings(findings []model.Finding) {
 		{title: "preview", elastic: true}, {title: "when"}, {},
 	}}
 	for _, f := range findings {
-		t.add(
-			idCell(f.SID),
-			word(f.Title),
-			word(f.Rule).in(yellow),
-			cell{short: strings.ReplaceAll(f.Kind, "_", " "), exact: f.Kind},
-			word(f.Preview),
-			timeCell(f.At),
-			cell{exact: f.MessageID},
-		)
+		rule := word(f.Rule).in(yellow)
+		kind := cell{short: strings.ReplaceAll(f.Kind, "_", " "), exact: f.Kind}
+		t.add(idCell(f.SID), word(f.Title), rule, kind, word(f.Preview), timeCell(f.At), cell{exact: f.MessageID})
 	}
 	t.print()
 }

@@ -2,21 +2,14 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"io"
 	"os"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"commander/relay/internal/cli/attach"
 	"commander/relay/internal/cli/client"
-	"commander/relay/internal/host/frame"
 	"commander/shared/fault"
 	"commander/shared/model"
-	"commander/shared/transcript"
 )
 
 type sendCommand struct {
@@ -30,12 +23,14 @@ type sendCommand struct {
 }
 
 func (*sendCommand) Help() string {
-	return "Text goes only to an empty prompt. It returns once the agent has it, so a `wait` after it waits for that turn. " +
-		"A parked session is resumed.\n\n" +
-		"    commander send api \"Run the tests\" --wait\n    git diff | commander send review\n    commander send api --key down,enter"
+	return "Text goes only to an empty prompt. " +
+		"It returns once the agent has it, so a `wait` after it waits for that turn. A parked session is resumed.\n\n" +
+		"    commander send api \"Run the tests\" --wait\n" +
+		"    git diff | commander send review\n" +
+		"    commander send api --key down,enter"
 }
 
-var keys = map[string]string{
+var namedKeys = map[string]string{
 	"enter":     "\r",
 	"return":    "\r",
 	"esc":       "\x1b",
@@ -78,21 +73,10 @@ func (c *sendCommand) Run(ctx context.Context, api *client.Client) error {
 		return err
 	}
 	if c.Queue {
-		var queued model.Queued
-		if err := api.Do(ctx, "POST "+queuePath(s), map[string]string{"text": inputs[0].Text}, &queued); err != nil {
-			return err
-		}
-		return c.finishQueued(ctx, api, s, queued, c.JSON)
+		return c.enqueue(ctx, api, s, inputs[0].Text)
 	}
-	done := busy("Sending to %s", label(s))
-	if s.Process == model.Parked {
-		err = api.Do(ctx, "POST "+sessionPath(s)+"/revive", nil, nil)
-	}
-	for i := 0; i < len(inputs) && err == nil; i++ {
-		err = api.Do(ctx, "POST "+sessionPath(s)+"/input", inputs[i], nil)
-	}
-	done()
-	if err != nil && fault.From(err).Code == "waiting" {
+	err = deliver(ctx, api, s, inputs)
+	if hasCode(err, "waiting") {
 		return exit(exitWaiting, "%s: %s. `commander answer %s` shows the request.",
 			label(s), fault.From(err).Message, shortID(s.ID))
 	}
@@ -102,77 +86,72 @@ func (c *sendCommand) Run(ctx context.Context, api *client.Client) error {
 	return c.finish(ctx, api, s, c.JSON)
 }
 
-func (c *sendCommand) inputs(ctx context.Context) (inputs []input, err error) {
-	for _, name := range c.Key {
-		name = strings.TrimSpace(name)
-		stroke, named := keys[strings.ToLower(strings.ReplaceAll(name, "+", "-"))]
-		if control, ok := attach.ControlKey(name); ok {
-			stroke = string(control.Byte())
-		} else if len([]rune(name)) == 1 {
-			stroke = name
-		} else if !named {
-			return nil, fault.Invalid("there is no key %q; `commander send --help` lists them", name)
-		}
-		inputs = append(inputs, input{Text: stroke})
+func (c *sendCommand) enqueue(ctx context.Context, api *client.Client, s model.Session, text string) error {
+	var queued model.Queued
+	if err := api.Do(ctx, "POST "+queuePath(s), map[string]string{"text": text}, &queued); err != nil {
+		return err
 	}
-	switch piped := len(c.Text) == 0; {
-	case len(inputs) > 0 && !piped:
+	return c.finishQueued(ctx, api, s, queued, c.JSON)
+}
+
+// deliver resumes a session that is parked, and gives it each input in turn.
+func deliver(ctx context.Context, api *client.Client, s model.Session, inputs []input) error {
+	defer busy("Sending to %s", label(s))()
+	if s.Process == model.Parked {
+		if err := api.Do(ctx, "POST "+sessionPath(s)+"/revive", nil, nil); err != nil {
+			return err
+		}
+	}
+	for _, in := range inputs {
+		if err := api.Do(ctx, "POST "+sessionPath(s)+"/input", in, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inputs returns the keys to press, or else the one text.
+func (c *sendCommand) inputs(ctx context.Context) ([]input, error) {
+	var presses []input
+	for _, name := range c.Key {
+		stroke, err := strokeOf(name)
+		if err != nil {
+			return nil, err
+		}
+		presses = append(presses, input{Text: stroke})
+	}
+	hasText := len(c.Text) > 0
+	switch {
+	case len(presses) > 0 && hasText:
 		return nil, fault.Invalid("give either text or --key, and send the other afterwards")
-	case len(inputs) > 0:
-		return inputs, nil
-	case piped && isTerminal(os.Stdin):
+	case len(presses) > 0:
+		return presses, nil
+	case !hasText && isTerminal(os.Stdin):
 		return nil, fault.Invalid("there is nothing to send; give text or --key, or pipe the text in")
-	case piped:
+	case !hasText:
 		c.Text = []string{"-"}
 	}
 	text, err := textOf(ctx, c.Text)
-	if err == nil && c.Submit && strings.TrimSpace(text) == "" { // as from a variable that is not set
+	if err != nil {
+		return nil, err
+	}
+	if c.Submit && strings.TrimSpace(text) == "" { // as from a variable that is not set
 		return nil, fault.Invalid("the text is empty, so nothing was sent; --key enter presses Enter alone")
 	}
-	return []input{{text, c.Submit}}, err
+	return []input{{text, c.Submit}}, nil
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-// textOf returns the words as one text, or standard input without its colour codes for a lone "-".
-// A final line end is not part of it.
-func textOf(ctx context.Context, words []string) (string, error) {
-	if text := strings.Join(words, " "); text != "-" {
-		return strings.TrimRight(text, "\r\n"), nil
+// strokeOf returns what a terminal sends for a named key, a control key or one character.
+func strokeOf(name string) (string, error) {
+	name = strings.TrimSpace(name)
+	if control, isControl := attach.ControlKey(name); isControl {
+		return string(control.Byte()), nil
 	}
-	data, err := interruptibly(ctx, func() ([]byte, error) {
-		return io.ReadAll(
-			io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop)), frame.MaxSize+1),
-		)
-	})
-	if err != nil {
-		return "", fmt.Errorf("standard input cannot be read: %w", err)
+	if utf8.RuneCountInString(name) == 1 && utf8.ValidString(name) {
+		return name, nil
 	}
-	text := strings.TrimRight(lineEnds.Replace(transcript.Uncoloured(string(data))), "\n")
-	switch {
-	case len(data) > frame.MaxSize:
-		return "", fault.Invalid("standard input is over 1 MiB; save it as a file, and send the file's path")
-	case strings.ContainsRune(text, 0) || !utf8.ValidString(text):
-		return "", fault.Invalid("standard input is not UTF-8 text; convert it, or send a file's path")
-	case strings.TrimSpace(text) == "": // it would come down to a bare Enter, which may answer a question
-		return "", fault.Invalid("standard input is empty, so nothing was sent")
+	if stroke, isNamed := namedKeys[strings.ToLower(strings.ReplaceAll(name, "+", "-"))]; isNamed {
+		return stroke, nil
 	}
-	return text, nil
-}
-
-// interruptibly lets a signal end the wait for standard input.
-func interruptibly[T any](ctx context.Context, read func() (T, error)) (none T, _ error) {
-	var value T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		value, err = read()
-		done <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return none, context.Cause(ctx)
-	case err := <-done:
-		return value, err
-	}
+	return "", fault.Invalid("there is no key %q; `commander send --help` lists them", name)
 }

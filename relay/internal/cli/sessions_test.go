@@ -18,11 +18,8 @@ func TestWaitAfterNewOrSendWaitsForThatTurn(t *testing.T) {
 			u := newUser(t)
 			id := u.run("new", agent, "RUN: sleep 1; echo first-$((1+1))")
 			u.run("wait", id[:13])
-			contains(
-				t,
-				u.run("screen", id),
-				map[string]string{"claude": "Done with the tools.", "codex": "The tool finished."}[agent],
-			)
+			contains(t, u.run("screen", id),
+				map[string]string{"claude": "Done with the tools.", "codex": "The tool finished."}[agent])
 			u.piping("\ufeff- a list\r\n- of two\r\n").run("send", id)
 			apitest.Expect(t, u.json("wait", id), "activity", "idle")
 			contains(t, u.run("screen", id), "Mock reply")
@@ -56,14 +53,8 @@ func TestAChatIsDrivenLikeATerminal(t *testing.T) {
 
 func TestAFirstPromptThatStartsNoTurnStillEndsIdle(t *testing.T) {
 	u := newUser(t)
-	apitest.Expect(
-		t,
-		u.json("new", "/model sonnet", "--wait", "--arg", "--verbose"),
-		"activity",
-		"idle",
-		"args.0",
-		"--verbose",
-	)
+	started := u.json("new", "/model sonnet", "--wait", "--arg", "--verbose")
+	apitest.Expect(t, started, "activity", "idle", "args.0", "--verbose")
 }
 
 func TestAScriptAnswersAPermissionPrompt(t *testing.T) {
@@ -111,8 +102,8 @@ func TestNewForksResumesAndContinuesAConversation(t *testing.T) {
 
 	u.run("stop", "first")
 	// From another directory, it goes back to the conversation's.
-	out, err := u.program("/bin/sh", "-c", `cd && commander new --json --resume "$0"`, strings.ToUpper(sid[:6])).
-		CombinedOutput()
+	resume := u.program("/bin/sh", "-c", `cd && commander new --json --resume "$0"`, strings.ToUpper(sid[:6]))
+	out, err := resume.CombinedOutput()
 	contains(t, string(out), `"kind": "resume"`, `"project_id": "`+u.Repo)
 	check(t, err)
 
@@ -126,7 +117,8 @@ func TestSendKeepsTextAsText(t *testing.T) {
 	s.Send("stty -echo; echo ready-$((1+1)); cat >received")
 	s.Shows("ready-2")
 	for _, args := range [][]string{
-		{"-v"}, {"--help me"}, {"ls", "-la", "--color"}, {"--", "--json", "-h"}, {`$(id) "quoted"`}, {"--no-submit", "one "}, {"line"},
+		{"-v"}, {"--help me"}, {"ls", "-la", "--color"}, {"--", "--json", "-h"},
+		{`$(id) "quoted"`}, {"--no-submit", "one "}, {"line"},
 	} {
 		u.run(append([]string{"send", "cat"}, args...)...)
 	}
@@ -167,12 +159,8 @@ func TestAnAmbiguousNameListsTheCandidates(t *testing.T) {
 	other := filepath.Join(u.Home.Dir, "web app")
 	check(t, os.Mkdir(other, 0o700))
 	a, b := u.shell("build"), u.json("new", "shell", "-n", "build", "-p", "~/web app/").Get("id").Str
-	contains(
-		t,
-		u.fails(exitNotFound, "could mean 2 sessions", "stop", "build"),
-		a.ID[:8]+"  build  (shop-api, live)",
-		b[:8]+"  build  (web app, live)",
-	)
+	contains(t, u.fails(exitNotFound, "could mean 2 sessions", "stop", "build"), a.ID[:8]+"  build  (shop-api, live)",
+		b[:8]+"  build  (web app, live)")
 	u.fails(exitNotFound, "these come close", "rm", "bui")
 	u.fails(exitNotFound, `no session "gone"`, "rm", a.ID, "gone")
 	u.fails(exitUsage, "is empty", "rm", "")
@@ -241,9 +229,6 @@ func TestTablesFitTheTerminalAndPipesGetExactValues(t *testing.T) {
 		_, raw = u.with(variable).atTerminal(60, "ls")
 		equal(t, strings.Contains(raw, "\x1b[1m"), false)
 	}
-	equal(
-		t,
-		strings.HasPrefix(u.run("ls"), strings.Join([]string{s.ID, name, u.Home.Repo, "shell", "live", "20"}, "\t")),
-		true,
-	)
+	rowStart := strings.Join([]string{s.ID, name, u.Home.Repo, "shell", "live", "20"}, "\t")
+	equal(t, strings.HasPrefix(u.run("ls"), rowStart), true)
 }

@@ -1,20 +1,18 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
 	"commander/relay/internal/cli/client"
-	"commander/shared/calendar"
+	"commander/relay/internal/cli/look"
 	"commander/shared/fault"
 	"commander/shared/model"
 )
@@ -60,7 +58,7 @@ func (c *shareCreateCommand) Run(ctx context.Context, api *client.Client) error 
 			return err
 		case c.Output != "":
 			return c.save(ctx, api, snapshot)
-		case !c.Yes && !c.JSON && isTerminal(os.Stdin) && stderr.terminal():
+		case !c.Yes && c.canAsk():
 			if err := confirmShare(ctx, api, snapshot); err != nil {
 				return err
 			}
@@ -76,7 +74,7 @@ func (c *shareCreateCommand) Run(ctx context.Context, api *client.Client) error 
 	}
 	stdout.line("%s", inline(made.URL))
 	note("Anyone who has this link can read it until %s. `commander share revoke %s` ends it.",
-		made.ExpiresAt.Local().Format("2006-01-02 15:04"), shortID(made.ID))
+		look.Moment(made.ExpiresAt), shortID(made.ID))
 	if client.IsLoopback(made.URL) {
 		tell("%s This address works only on this machine. Send a file made with --output, or %s.",
 			stderr.paint(marked, "Not yet reachable."), outsideRecipe)
@@ -105,9 +103,9 @@ func (c *shareCreateCommand) request() (map[string]any, error) {
 		request["snapshot"] = id
 	}
 	if c.Expires != "" {
-		_, end, err := calendar.Parse(c.Expires, time.Now(), calendar.Future)
+		end, err := parseExpiry(c.Expires)
 		if err != nil {
-			return nil, fault.Invalid("--expires: %v", err)
+			return nil, err
 		}
 		if !end.After(time.Now()) {
 			return nil, fault.Invalid("--expires: the link would have expired already; choose a time in the future")
@@ -137,7 +135,7 @@ func (c *shareCreateCommand) save(ctx context.Context, api *client.Client, snaps
 		return writeSnapshot(ctx, api, snapshot, os.Stdout)
 	}
 	path := expand(c.Output)
-	if info, err := os.Stat(path); err == nil && info.IsDir() || strings.HasSuffix(c.Output, "/") {
+	if isFolder(path) || strings.HasSuffix(c.Output, "/") {
 		path = filepath.Join(path, "conversation-"+shortID(snapshot.SID)+".html")
 	}
 	if err := saveSnapshot(ctx, api, snapshot, path, c.Force); err != nil {
@@ -174,9 +172,7 @@ func confirmShare(ctx context.Context, api *client.Client, snapshot model.Snapsh
 	} else {
 		tell("Open this in a browser to see what the reader will: %s", inline(path))
 	}
-	fmt.Fprint(os.Stderr, "Make a link to it? [y/N] ")
-	answer, err := interruptibly(ctx, func() (string, error) { return bufio.NewReader(os.Stdin).ReadString('\n') })
-	if err != nil || !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
+	if isWanted, _ := confirm(ctx, "Make a link to it?"); !isWanted { // an interruption is no
 		return cmp.Or(ctx.Err(), exit(exitFailed, "nothing was shared"))
 	}
 	return nil

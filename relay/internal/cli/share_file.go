@@ -24,7 +24,8 @@ func writeSnapshot(ctx context.Context, api *client.Client, snapshot model.Snaps
 			return err
 		}
 		_, err = io.Copy(w, resp.Body)
-		if resp.Body.Close(); err != nil {
+		resp.Body.Close()
+		if err != nil {
 			return fmt.Errorf("the page broke off: %w", err)
 		}
 	}

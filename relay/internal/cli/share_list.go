@@ -2,10 +2,10 @@ package cli
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"commander/relay/internal/cli/client"
+	"commander/relay/internal/cli/look"
 	"commander/shared/fault"
 	"commander/shared/model"
 )
@@ -36,7 +36,7 @@ func (c *shareLsCommand) Run(ctx context.Context, api *client.Client) error {
 	t := table{columns: []column{{title: "id"}, {title: "title", elastic: true}, {title: "expires"}, {title: "link"}}}
 	for _, s := range shares {
 		expires := timeCell(s.ExpiresAt)
-		expires.short = s.ExpiresAt.Local().Format("2006-01-02 15:04") // a link may last only hours
+		expires.short = look.Moment(s.ExpiresAt) // a link may last only hours
 		t.add(idCell(s.ID), word(s.Title), expires, word(s.URL))
 	}
 	t.print()
@@ -53,41 +53,36 @@ func (c *shareRevokeCommand) Run(ctx context.Context, api *client.Client) error 
 	if err != nil {
 		return err
 	}
-	i, err := findShare(shares, c.Share)
+	share, err := findShare(shares, c.Share)
 	if err != nil {
 		return err
 	}
-	if err := api.Do(ctx, "DELETE /api/shares/"+shares[i].ID.String(), nil, nil); err != nil {
+	if err := api.Do(ctx, "DELETE /api/shares/"+share.ID.String(), nil, nil); err != nil {
 		return err
 	}
 	if c.JSON {
-		return printJSON(shares[i])
+		return printJSON(share)
 	}
-	tell("Revoked the link to “%s” (%s).", inline(shares[i].Title), shortID(shares[i].ID))
+	tell("Revoked the link to “%s” (%s).", inline(share.Title), shortID(share.ID))
 	return nil
 }
 
-func findShare(shares []model.Share, typed string) (int, error) {
+// findShare takes a link, the start of an id, or a part of a title.
+func findShare(shares []model.Share, typed string) (model.Share, error) {
 	const beforeCode = "/api/shared/"
-	// The link may have been sent under another of the server's addresses, and may name a page.
-	if strings.Contains(typed, beforeCode) {
-		i := slices.IndexFunc(shares, func(s model.Share) bool {
-			_, code, _ := strings.Cut(s.URL, beforeCode)
-			return strings.Contains(typed, beforeCode+code)
-		})
-		if i < 0 {
-			return i, fault.NotFound(
-				"that link is unknown, or has ended already; `commander share ls` lists the others",
-			)
-		}
-		return i, nil
-	}
 	if strings.TrimSpace(typed) == "" {
-		return -1, fault.Invalid("the share's title or id is empty")
+		return model.Share{}, fault.Invalid("the share's title or id is empty")
 	}
-	i, err := pick("share", typed, shareCandidates(shares), inName)
-	if err == nil && i < 0 {
-		err = fault.NotFound("there is no share %.200q; `commander share ls` lists them", typed)
+	if !strings.Contains(typed, beforeCode) {
+		return pickItem(listing{"share", "commander share ls"}, typed, shares, shareCandidates(shares), inName)
 	}
-	return i, err
+	// The link may have been sent under another of the server's addresses, and may name a page.
+	for _, s := range shares {
+		_, code, isLink := strings.Cut(s.URL, beforeCode)
+		if isLink && strings.Contains(typed, beforeCode+code) {
+			return s, nil
+		}
+	}
+	return model.Share{}, fault.NotFound("that link is unknown, or has ended already; " +
+		"`commander share ls` lists the others")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"commander/relay/internal/cli/client"
+	"commander/relay/internal/cli/look"
 	"commander/shared/model"
 	"commander/shared/transcript"
 )
@@ -32,8 +33,9 @@ func (c *showCommand) Run(ctx context.Context, api *client.Client) error {
 	if c.Files {
 		return c.listFiles(ctx, api, entry)
 	}
+	const mostLast = 1000
 	q := client.Query{
-		"before":    strconv.Itoa(min(int(c.Last), 1000)),
+		"before":    strconv.Itoa(min(int(c.Last), mostLast)),
 		"messageId": c.Message,
 		"subagent":  c.Subagent,
 		"copy":      c.Copy,
@@ -46,7 +48,8 @@ func (c *showCommand) Run(ctx context.Context, api *client.Client) error {
 	if c.JSON {
 		done := busy("Reading")
 		messages, err := client.List[transcript.Message](ctx, api, path, q, "messages", 0)
-		if done(); err != nil {
+		done()
+		if err != nil {
 			return err
 		}
 		return printJSON(messages)
@@ -92,7 +95,7 @@ func printMessage(m transcript.Message, agent, previous string) (speaker string)
 	if speaker != previous || m.Role == transcript.RoleUser {
 		when := ""
 		if !m.Time.IsZero() {
-			when = m.Time.Local().Format("  2006-01-02 15:04")
+			when = "  " + look.Moment(m.Time)
 		}
 		stdout.line("\n%s%s", stdout.paint(colour, inline(speaker)), stdout.paint(faint, when))
 	}
@@ -116,6 +119,9 @@ func printBlock(indent string, st style, text string) {
 	}
 }
 
+// signStyles has the style of a patch's line, by its first character.
+var signStyles = map[byte]style{'-': red, '+': green}
+
 func printTool(tool transcript.Tool) {
 	stdout.line("  %s %s", stdout.paint(cyan, "▸ "+inline(cmp.Or(tool.Name, "result"))), inline(tool.Summary))
 	if tool.Command != tool.Summary {
@@ -128,11 +134,15 @@ func printTool(tool transcript.Tool) {
 		printBlock("    -", red, edit.Old)
 		printBlock("    +", green, edit.New)
 		for line := range strings.Lines(edit.Patch) {
-			printBlock("    ", map[byte]style{'-': red, '+': green}[line[0]], line)
+			printBlock("    ", signStyles[line[0]], line)
 		}
 	}
 	if r := tool.Result; r != nil {
-		printBlock("    │ ", map[bool]style{false: faint, true: red}[r.Failed], r.Text)
+		colour := faint
+		if r.Failed {
+			colour = red
+		}
+		printBlock("    │ ", colour, r.Text)
 		if r.Subagent != "" {
 			printBlock("    ", faint, "[its transcript: --subagent "+r.Subagent+"]")
 		}

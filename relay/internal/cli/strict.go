@@ -16,7 +16,7 @@ var confiningFlags = []string{
 
 // mistypedFlag returns the first unknown flag in a first prompt that was more likely meant as a flag, or "". To take
 // it for text would start an agent without what it asks for, such as a worktree or a sandbox.
-func (l *line) mistypedFlag() string {
+func (l *commandLine) mistypedFlag() string {
 	start := 0
 	if len(l.operands) > 0 && isBuiltInAgent(l.operands[0]) {
 		start = 1
@@ -24,11 +24,12 @@ func (l *line) mistypedFlag() string {
 	isPhrase := func(operand string) bool {
 		return strings.ContainsFunc(operand, unicode.IsSpace) && !flagForm.MatchString(operand)
 	}
-	quoted := slices.ContainsFunc(l.operands, isPhrase) // then all of the prompt is within the quotes
+	isQuoted := slices.ContainsFunc(l.operands, isPhrase) // then all of the prompt is within the quotes
 	for _, i := range l.unknown {
 		name, _, _ := strings.Cut(l.operands[i], "=")
-		if i <= start || quoted || slices.Contains(confiningFlags, name) ||
-			slices.ContainsFunc(l.command.Flags, resembles(name)) {
+		isFirst := i <= start
+		isNearAFlag := slices.ContainsFunc(l.command.Flags, resembles(name))
+		if isFirst || isQuoted || isNearAFlag || slices.Contains(confiningFlags, name) {
 			return name
 		}
 	}
@@ -43,7 +44,8 @@ func resembles(typed string) func(*kong.Flag) bool {
 		if len(f.Name) < shortName {
 			return slips(typed, f.Name) <= 1
 		}
-		return slips(typed, f.Name) <= 2 || len(typed) >= shortName && strings.HasPrefix(f.Name, typed)
+		isItsStart := len(typed) >= shortName && strings.HasPrefix(f.Name, typed)
+		return isItsStart || slips(typed, f.Name) <= 2
 	}
 }
 

@@ -2,14 +2,13 @@ package cli
 
 import (
 	"encoding/csv"
-	"os"
 	"path"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/google/uuid"
-	"github.com/rivo/uniseg"
 
 	"commander/relay/internal/cli/look"
 )
@@ -29,7 +28,8 @@ func (c cell) in(st style) cell {
 
 // shortID is enough of an id to name it. Codex's ids begin with the time, so they need more.
 func shortID(id uuid.UUID) string {
-	if id.Version() == 7 {
+	const beginsWithTime = 7 // that version of UUID
+	if id.Version() == beginsWithTime {
 		return id.String()[:13]
 	}
 	return id.String()[:8]
@@ -51,24 +51,12 @@ func timeCell(t time.Time) cell {
 	return cell{ago(t), t.UTC().Format(time.RFC3339), faint}
 }
 
-var ago = look.Ago
-
 func countCell[T int | int64](n T) cell {
-	exact := strconv.FormatInt(int64(n), 10)
-	short := exact
-	for i := len(short) - 3; i > 0; i -= 3 {
-		short = short[:i] + "," + short[i:]
-	}
-	return cell{short: short, exact: exact}
+	return cell{short: look.Grouped(int64(n)), exact: strconv.FormatInt(int64(n), 10)}
 }
 
-// tilde shortens a path in the home directory.
-func tilde(path string) string {
-	if rest, ok := strings.CutPrefix(path+"/", os.Getenv("HOME")+"/"); ok && os.Getenv("HOME") != "" {
-		return strings.TrimSuffix("~/"+rest, "/")
-	}
-	return path
-}
+// gap stands between two columns.
+const gap = "  "
 
 // column is a table's heading, and how its cells are laid out.
 type column struct {
@@ -105,12 +93,14 @@ func (t *table) print() {
 		parts := make([]string, len(row))
 		for i, c := range row {
 			text := cut(inline(c.short), widths[i])
-			padding := strings.Repeat(" ", max(widths[i]-uniseg.StringWidth(text), 0))
-			if parts[i] = stdout.paint(c.style, text) + padding; t.columns[i].number {
+			padding := strings.Repeat(" ", max(widths[i]-ansi.StringWidth(text), 0))
+			if t.columns[i].number {
 				parts[i] = padding + stdout.paint(c.style, text)
+			} else {
+				parts[i] = stdout.paint(c.style, text) + padding
 			}
 		}
-		stdout.line("%s", strings.TrimRight(strings.Join(parts, "  "), " "))
+		stdout.line("%s", strings.TrimRight(strings.Join(parts, gap), " "))
 	}
 }
 
@@ -118,17 +108,19 @@ func (t *table) print() {
 func (t *table) widths(rows [][]cell, room int) []int {
 	const narrow = 8
 	widths := make([]int, len(t.columns))
-	over := 2*(len(widths)-1) - room
+	over := len(gap)*(len(widths)-1) - room
 	for i := range widths {
 		for _, row := range rows {
-			widths[i] = max(widths[i], min(uniseg.StringWidth(inline(row[i].short)), room))
+			width := ansi.StringWidth(inline(row[i].short))
+			widths[i] = max(widths[i], min(width, room))
 		}
 		over += widths[i]
 	}
 	for ; over > 0; over-- {
 		widest := -1
 		for i, c := range t.columns {
-			if c.elastic && widths[i] > narrow && (widest < 0 || widths[i] > widths[widest]) {
+			canNarrow := c.elastic && widths[i] > narrow
+			if canNarrow && (widest < 0 || widths[i] > widths[widest]) {
 				widest = i
 			}
 		}
@@ -141,18 +133,28 @@ func (t *table) widths(rows [][]cell, room int) []int {
 }
 
 // cut shortens text to a width in cells.
-func cut(text string, width int) string {
-	if uniseg.StringWidth(text) <= width {
-		return text
+func cut(text string, width int) string { return ansi.Truncate(text, width, "…") }
+
+// cutBeside shortens text to the room that it has in a line of standard output, beside other parts.
+func cutBeside(text string, others ...string) string {
+	const leastRoom = 20
+	room := stdout.width()
+	for _, other := range others {
+		room -= ansi.StringWidth(other + gap)
 	}
-	end := 0
-	for g := uniseg.NewGraphemes(text); g.Next(); {
-		if width -= g.Width(); width < 1 {
-			break
+	return cut(text, max(room, leastRoom))
+}
+
+// setting is a line of a list that describes one thing.
+type setting struct{ name, value string }
+
+// printSettings leaves out those that are not set.
+func printSettings(settings []setting) {
+	for _, s := range settings {
+		if s.value != "" {
+			stdout.line("%-8s %s", s.name, inline(s.value))
 		}
-		_, end = g.Positions()
 	}
-	return text[:end] + "…"
 }
 
 func exactly(row []cell) []string {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -97,36 +95,43 @@ func (c *taskCommand) request(ctx context.Context, api *client.Client) (req mode
 }
 
 // spread gives the attempts to the machines in turn. With more machines than attempts, those are repeated.
-func spread(ctx context.Context, api *client.Client, attempts []model.Options, machines []string) (
-	all []model.NewAttempt, err error,
-) {
-	names := make([]string, max(len(machines), 1))
-	for i, typed := range machines {
+func spread(
+	ctx context.Context,
+	api *client.Client,
+	attempts []model.Options,
+	on []string,
+) ([]model.NewAttempt, error) {
+	names := make([]string, max(len(on), 1)) // without a name, an attempt runs on the project's machine
+	for i, typed := range on {
 		node, err := findNode(ctx, api, typed)
 		if err != nil {
 			return nil, err
 		}
 		names[i] = node.Name
 	}
+	var all []model.NewAttempt
 	for i := range max(len(attempts), len(names)) {
 		all = append(all, model.NewAttempt{Options: attempts[i%len(attempts)], Node: names[i%len(names)]})
 	}
 	return all, nil
 }
 
+// orDefault returns the choices or, without any, the one empty choice that leaves it to the project.
+func orDefault(choices []string) []string {
+	if len(choices) == 0 {
+		return []string{""}
+	}
+	return choices
+}
+
+// attempts returns the options of each attempt: so many for each agent with each persona.
 func (c *taskCommand) attempts() (all []model.Options, err error) {
-	chosen := c.Agent
-	if len(chosen) == 0 {
-		chosen = []string{""}
-	}
-	personas := c.Persona
-	if len(personas) == 0 {
-		personas = []string{""}
-	}
-	if c.Attempts < 1 || c.Attempts > mostAttempts || c.Attempts*len(chosen)*len(personas) > mostAttempts {
+	agents, personas := orDefault(c.Agent), orDefault(c.Persona)
+	mostOfEach := mostAttempts / (len(agents) * len(personas))
+	if c.Attempts < 1 || c.Attempts > mostOfEach {
 		return nil, fault.Invalid("a task has from 1 to %d attempts in all; change -n", mostAttempts)
 	}
-	for _, typed := range chosen {
+	for _, typed := range agents {
 		agent, agentModel, _ := strings.Cut(typed, ":")
 		options := model.Options{
 			Agent:          agentName(agent),
@@ -143,14 +148,4 @@ func (c *taskCommand) attempts() (all []model.Options, err error) {
 		}
 	}
 	return all, nil
-}
-
-// confirm asks a question at the terminal. Anything but yes is no.
-func confirm(ctx context.Context, question string) (bool, error) {
-	fmt.Fprint(os.Stderr, question+" [y/N] ")
-	return interruptibly(ctx, func() (bool, error) {
-		var answer string
-		_, _ = fmt.Scanln(&answer) // no answer is no
-		return slices.Contains([]string{"y", "yes"}, strings.ToLower(answer)), nil
-	})
 }

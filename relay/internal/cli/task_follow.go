@@ -27,12 +27,8 @@ func follow(
 	some []model.Attempt,
 	flags waitFlags,
 ) (model.Task, error) {
-	limited := ctx
-	if flags.Timeout > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeoutCause(ctx, time.Duration(flags.Timeout), errTimeout)
-		defer cancel()
-	}
+	limited, cancel := withTimeout(ctx, flags.Timeout)
+	defer cancel()
 	_ = stdout.Flush() // Main reports it
 	attempts, err := awaitPrepared(limited, api, task, some)
 	failures := []error{err}
@@ -45,10 +41,9 @@ func follow(
 		}
 	}
 	if limited.Err() != nil && ctx.Err() == nil {
-		failures = []error{
-			exit(exitTimeout, "timed out after %s; the attempts go on, and `commander tasks %s` shows them",
-				time.Duration(flags.Timeout), shortID(task.ID)),
-		}
+		timedOut := exit(exitTimeout, "timed out after %s; the attempts go on, and `commander tasks %s` shows them",
+			time.Duration(flags.Timeout), shortID(task.ID))
+		failures = []error{timedOut}
 	}
 	if latest, err := client.Get[model.Task](ctx, api, taskPath(task), nil); err == nil {
 		task = latest
@@ -74,13 +69,13 @@ func awaitPrepared(
 		// The quick list, since measuring the diffs again and again would slow the checkouts.
 		query := client.Query{"project": some[0].ProjectID.String(), "quick": "true"}
 		found, err := client.List[model.Task](ctx, api, "/api/tasks", query, "tasks", 1)
-		if err != nil && (!client.Passing(err) || time.Since(answered) > outageLimit) {
+		switch {
+		case err != nil && !isBriefOutage(err, answered):
 			return nil, err
-		}
-		if err == nil && len(found) == 0 {
+		case err != nil: // it is asked again after the pause
+		case len(found) == 0:
 			return nil, exit(exitNotFound, "the task %q has been removed", task.Name)
-		}
-		if err == nil {
+		default:
 			answered = time.Now()
 			attempts := slices.DeleteFunc(found[0].Attempts, isOther)
 			i := slices.IndexFunc(attempts, func(a model.Attempt) bool { return a.State == model.Preparing })
@@ -132,7 +127,7 @@ func tellPrepared(ctx context.Context, api *client.Client, a model.Attempt) erro
 }
 
 func awaitTurn(ctx context.Context, api *client.Client, a model.Attempt) error {
-	s, err := client.Get[model.Session](ctx, api, "/api/sessions/"+a.SessionID.String(), nil)
+	s, err := client.Get[model.Session](ctx, api, sessionPathOf(a.SessionID), nil)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,8 @@ type tasksCommand struct {
 }
 
 func (*tasksCommand) Help() string {
-	return "There is a line for each attempt, with its diff, its check, the time that its agent has worked, and its cost."
+	return "There is a line for each attempt, with its diff, its check, " +
+		"the time that its agent has worked, and its cost."
 }
 
 func (c *tasksCommand) Run(ctx context.Context, api *client.Client) error {
@@ -177,52 +178,41 @@ func findTask(ctx context.Context, api *client.Client, typed string) (model.Task
 	if err != nil {
 		return model.Task{}, err
 	}
-	i, err := pick("task", typed, taskCandidates(tasks))
-	if i >= 0 {
-		return tasks[i], nil
-	}
-	if err == nil {
-		err = fault.NotFound("there is no task %.200q; `commander tasks --all` lists them", typed)
-	}
-	return model.Task{}, err
+	return pickItem(listing{"task", "commander tasks --all"}, typed, tasks, taskCandidates(tasks))
 }
 
 // listAttempts returns the attempts that have not been discarded.
-func listAttempts(
-	ctx context.Context,
-	api *client.Client,
-) (attempts []model.Attempt, candidates []candidate, err error) {
+func listAttempts(ctx context.Context, api *client.Client) (attempts []model.Attempt, err error) {
 	tasks, err := listAllTasks(ctx, api)
 	for _, task := range tasks {
 		for _, a := range task.Attempts {
 			if a.State != model.Discarded {
 				attempts = append(attempts, a)
-				candidates = append(candidates, candidate{a.SessionID, []string{a.Branch}, a.Agent + ", " + a.State})
 			}
 		}
 	}
-	return attempts, candidates, err
+	return attempts, err
+}
+
+func attemptCandidates(attempts []model.Attempt) (candidates []candidate) {
+	for _, a := range attempts {
+		candidates = append(candidates, candidate{a.SessionID, []string{a.Branch}, a.Agent + ", " + a.State})
+	}
+	return candidates
 }
 
 func findAttempt(ctx context.Context, api *client.Client, typed string) (model.Attempt, error) {
-	attempts, candidates, err := listAttempts(ctx, api)
+	attempts, err := listAttempts(ctx, api)
 	if err != nil {
 		return model.Attempt{}, err
 	}
-	i, err := pick("attempt", typed, candidates)
-	if i >= 0 {
-		return attempts[i], nil
-	}
-	if err == nil {
-		err = fault.NotFound("there is no attempt %.200q; `commander tasks` lists them", typed)
-	}
-	return model.Attempt{}, err
+	return pickItem(listing{"attempt", "commander tasks"}, typed, attempts, attemptCandidates(attempts))
 }
 
 // suggestBranches completes a base, in the project that the line names or else in this directory's.
 func suggestBranches(ctx context.Context, api *client.Client, project string) (all []suggestion) {
 	at, _ := findPlace(ctx, api, project, "")
-	path := "/api/projects/" + at.project.String() + "/branches"
+	path := projectPath(at.project) + "/branches"
 	branches, _ := client.Get[struct{ Branches []model.Branch }](ctx, api, path, nil)
 	for _, b := range branches.Branches {
 		all = append(all, suggestion{word: b.Name})

@@ -8,7 +8,6 @@ import (
 
 	"commander/relay/internal/cli/client"
 	"commander/shared/auth"
-	"commander/shared/calendar"
 	"commander/shared/fault"
 	"commander/shared/model"
 )
@@ -25,12 +24,28 @@ func listTokens(ctx context.Context, api *client.Client) ([]model.Token, error) 
 
 func tokenCandidates(tokens []model.Token) (candidates []candidate) {
 	for _, t := range tokens {
-		candidates = append(
-			candidates,
-			candidate{t.ID, []string{t.Name}, string(t.Scope) + ", made " + ago(t.CreatedAt)},
-		)
+		detail := string(t.Scope) + ", made " + ago(t.CreatedAt)
+		candidates = append(candidates, candidate{t.ID, []string{t.Name}, detail})
 	}
 	return candidates
+}
+
+func tokenRow(token model.Token) []cell {
+	features := word(strings.Join(token.Features, ","))
+	if len(token.Features) == len(auth.Owner().Features) {
+		features.short = "all"
+	}
+	return []cell{
+		idCell(token.ID), word(token.Name), word(string(token.Scope)), features,
+		timeCell(token.CreatedAt), timeOrNever(token.ExpiresAt), timeOrNever(token.LastUsedAt),
+	}
+}
+
+func timeOrNever(t *time.Time) cell {
+	if t == nil {
+		return cell{short: "never", style: faint}
+	}
+	return timeCell(*t)
 }
 
 type tokenLsCommand struct{ remote }
@@ -53,26 +68,7 @@ func (c *tokenLsCommand) Run(ctx context.Context, api *client.Client) error {
 		{title: "used"},
 	}}
 	for _, token := range tokens {
-		features, expires := word(strings.Join(token.Features, ",")), cell{short: "never", style: faint}
-		if len(token.Features) == len(auth.Owner().Features) {
-			features.short = "all"
-		}
-		if token.ExpiresAt != nil {
-			expires = timeCell(*token.ExpiresAt)
-		}
-		used := cell{short: "never", style: faint}
-		if token.LastUsedAt != nil {
-			used = timeCell(*token.LastUsedAt)
-		}
-		t.add(
-			idCell(token.ID),
-			word(token.Name),
-			word(string(token.Scope)),
-			features,
-			timeCell(token.CreatedAt),
-			expires,
-			used,
-		)
+		t.add(tokenRow(token)...)
 	}
 	t.print()
 	return nil
@@ -92,39 +88,39 @@ func (c *tokenCreateCommand) Run(ctx context.Context, api *client.Client) error 
 	if name == "" {
 		return fault.Invalid("the token needs a name that says what it is for, as in `commander token create laptop`")
 	}
+	req := map[string]any{"name": name, "scope": c.Scope, "features": c.features()}
+	if c.Expires != "" {
+		end, err := parseExpiry(c.Expires)
+		if err != nil {
+			return err
+		}
+		req["expiresAt"] = end
+	}
+	var made model.NewToken
+	if err := api.Do(ctx, "POST /api/tokens", req, &made); err != nil {
+		return err
+	}
+	if c.JSON {
+		return printJSON(made)
+	}
+	note("Made token %s, with scope %s and features %s. It is not shown again.",
+		shortID(made.ID), made.Scope, cmp.Or(strings.Join(made.Features, ", "), "none"))
+	note("It can:\n  - %s", strings.Join(made.Abilities(), "\n  - "))
+	stdout.line("%s", inline(made.Secret))
+	return nil
+}
+
+func (c *tokenCreateCommand) features() []string {
+	if len(c.Features) == 0 && c.Scope == string(auth.Full) {
+		return []string{auth.FeatureSearch, auth.FeatureSessions}
+	}
 	features := []string{}
 	for _, feature := range c.Features {
 		if feature != "none" {
 			features = append(features, feature)
 		}
 	}
-	if len(c.Features) == 0 && c.Scope == string(auth.Full) {
-		features = []string{auth.FeatureSearch, auth.FeatureSessions}
-	}
-	req := map[string]any{"name": name, "scope": c.Scope, "features": features}
-	if c.Expires != "" {
-		_, end, err := calendar.Parse(c.Expires, time.Now(), calendar.Future)
-		if err != nil {
-			return fault.Invalid("--expires: %v", err)
-		}
-		req["expiresAt"] = end
-	}
-	var made model.NewToken
-	switch err := api.Do(ctx, "POST /api/tokens", req, &made); {
-	case err != nil:
-		return err
-	case c.JSON:
-		return printJSON(made)
-	}
-	note(
-		"Made token %s, with scope %s and features %s. It is not shown again.",
-		shortID(made.ID),
-		made.Scope,
-		cmp.Or(strings.Join(made.Features, ", "), "none"),
-	)
-	note("It can:\n  - %s", strings.Join(made.Abilities(), "\n  - "))
-	stdout.line("%s", inline(made.Secret))
-	return nil
+	return features
 }
 
 type tokenRevokeCommand struct {
@@ -145,23 +141,20 @@ func (c *tokenRevokeCommand) Run(ctx context.Context, api *client.Client) error 
 	if err != nil {
 		return err
 	}
-	i, err := pick("token", c.Name, tokenCandidates(tokens))
-	switch {
-	case err != nil:
+	token, err := pickItem(listing{"token", "commander token ls"}, c.Name, tokens, tokenCandidates(tokens))
+	if err != nil {
 		return err
-	case i < 0:
-		return fault.NotFound("there is no token %.200q; `commander token ls` lists them", c.Name)
-	case tokens[i].ID == config.Token.ID && !c.Force:
-		return fault.Conflict(
-			"that is the token that this command uses, and every browser signed in through it would be signed out; add --force to go ahead",
-		)
 	}
-	if err := api.Do(ctx, "DELETE /api/tokens/"+tokens[i].ID.String(), nil, nil); err != nil {
+	if token.ID == config.Token.ID && !c.Force {
+		return fault.Conflict("that is the token that this command uses, " +
+			"and every browser signed in through it would be signed out; add --force to go ahead")
+	}
+	if err := api.Do(ctx, "DELETE /api/tokens/"+token.ID.String(), nil, nil); err != nil {
 		return err
 	}
 	if c.JSON {
-		return printJSON(tokens[i])
+		return printJSON(token)
 	}
-	tell("Revoked “%s” (%s).", inline(tokens[i].Name), shortID(tokens[i].ID))
+	tell("Revoked “%s” (%s).", inline(token.Name), shortID(token.ID))
 	return nil
 }

@@ -36,7 +36,8 @@ func (c *toolOutputCommand) Run(ctx context.Context, api *client.Client) error {
 			return err
 		}
 		text = append(text, part.Text...)
-		if whole.End = part.End; part.End >= part.Size {
+		whole.End = part.End
+		if part.End >= part.Size {
 			break
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"commander/relay/internal/cli/attach"
@@ -53,9 +52,4 @@ func (c *topCommand) Run(ctx context.Context) error {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGQUIT) // or it would leave the terminal raw
 	defer stop()
 	return dashboard.Run(ctx, cfg)
-}
-
-// isBare reports whether a command line names no command, and asks for nothing else either.
-func (l *line) isBare() bool {
-	return l.command == l.root && len(l.operands) == 0 && !l.wantsHelp() && !slices.Contains(l.flags, "--json")
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -46,7 +45,8 @@ func (c *treeCommand) Run(ctx context.Context, api *client.Client) error {
 		cost := spending{CostUSD: member.CostUSD}.cost()
 		t.add(idCell(s.ID), name, parent, word(s.Agent), word(s.PermissionMode), status(s), cost)
 	}
-	if t.print(); stdout.terminal() {
+	t.print()
+	if stdout.terminal() {
 		total := spending{CostUSD: tree.CostUSD, UnpricedModels: tree.UnpricedModels}
 		note("The whole tree: %s. `commander stop --tree %s` stops it.",
 			total.cost().short, shortID(tree.Sessions[0].Session.ID))
@@ -64,13 +64,4 @@ func stopTree(ctx context.Context, api *client.Client, s *model.Session) error {
 		return exit(exitEnded, "neither it nor any session that it started has a process to stop")
 	}
 	return update(ctx, api, s, "GET", "", nil)
-}
-
-// nameCell adds to a session's name that of the session which started it.
-func nameCell(s model.Session, all []model.Session) cell {
-	name := word(s.Name)
-	if i := slices.IndexFunc(all, func(other model.Session) bool { return s.IsChildOf(other.ID) }); i >= 0 {
-		name.short += " (from " + all[i].Name + ")"
-	}
-	return name
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"commander/relay/internal/cli/client"
+	"commander/relay/internal/cli/look"
 	"commander/shared/fault"
 )
 
@@ -48,62 +49,86 @@ func (c *usageCommand) Run(ctx context.Context, api *client.Client) error {
 	case c.JSON:
 		return printJSON(report)
 	}
+	rows, totals, err := report.decode()
+	if err != nil {
+		return fmt.Errorf("the report cannot be read: %w", err)
+	}
 
-	// A conversation needs both its id and its title. A project's path is its exact form.
-	titled := c.By == "conversation"
-	t := table{columns: []column{{title: c.By, elastic: c.By != "day" && !titled}}}
-	if titled {
-		t.columns = append(t.columns, column{title: "title", elastic: true})
+	t := table{columns: c.columns()}
+	for _, row := range rows {
+		t.add(c.cells(row)...)
 	}
-	for _, title := range []string{"input", "output", "cache read", "cache write", "cost"} {
-		t.columns = append(t.columns, column{title: title, number: true})
-	}
-	var s spending
-	for i, raw := range append(report.Rows, report.Totals) {
-		s = spending{}
-		if err := json.Unmarshal(raw, &s); err != nil {
-			return fmt.Errorf("the report cannot be read: %w", err)
-		}
-		if s.Deleted {
-			s.Name = "(deleted)"
-		}
-		row := []cell{{short: s.Name, exact: s.Key}}
-		if id, _ := uuid.Parse(s.Key); titled {
-			if row = append(row, word(s.Name)); id != uuid.Nil {
-				row[0] = idCell(id)
-			}
-		}
-		row = append(
-			row,
-			countCell(s.InputTokens),
-			countCell(s.OutputTokens),
-			countCell(s.CacheReadTokens),
-			countCell(s.CacheCreationTokens),
-			s.cost(),
-		)
-		if i == len(report.Rows) {
-			if c.CSV || !stdout.terminal() || i == 0 { // a program would add the totals to its own sum
-				break
-			}
-			row[0].short = "Total"
-			for i := range row {
-				row[i].style = bold
-			}
-		}
-		t.add(row...)
-	}
-	if c.CSV {
-		t.columns[len(t.columns)-1].title = "cost (USD)"
+	switch {
+	case c.CSV:
 		err = t.printCSV()
-	} else if t.print(); len(report.Rows) == 0 {
+	case len(rows) == 0:
 		note("No usage.")
-	} else if stdout.terminal() {
+	case stdout.terminal():
+		t.add(c.totalCells(totals)...)
+		t.print()
 		note("Costs are at the list prices of %s.", report.PricesDate)
+	default: // without the totals, which a program would add to its own sum
+		t.print()
 	}
-	for _, omission := range s.LeftOut {
+	for _, omission := range totals.LeftOut {
 		note("Left out: %s.", omission.Detail)
 	}
 	return err
+}
+
+func (r usageReport) decode() (rows []spending, totals spending, err error) {
+	rows = make([]spending, len(r.Rows))
+	for i, raw := range r.Rows {
+		if err := json.Unmarshal(raw, &rows[i]); err != nil {
+			return nil, totals, err
+		}
+	}
+	err = json.Unmarshal(r.Totals, &totals)
+	return rows, totals, err
+}
+
+// hasTitles reports whether the rows are conversations, which need a column for both their id and their title.
+func (c *usageCommand) hasTitles() bool { return c.By == "conversation" }
+
+func (c *usageCommand) columns() []column {
+	columns := []column{{title: c.By, elastic: c.By != "day" && !c.hasTitles()}}
+	if c.hasTitles() {
+		columns = append(columns, column{title: "title", elastic: true})
+	}
+	cost := "cost"
+	if c.CSV {
+		cost = "cost (USD)"
+	}
+	for _, title := range []string{"input", "output", "cache read", "cache write", cost} {
+		columns = append(columns, column{title: title, number: true})
+	}
+	return columns
+}
+
+func (c *usageCommand) cells(s spending) []cell {
+	if s.Deleted {
+		s.Name = "(deleted)"
+	}
+	row := []cell{{short: s.Name, exact: s.Key}} // a project's key is its path
+	if c.hasTitles() {
+		if id, _ := uuid.Parse(s.Key); id != uuid.Nil {
+			row[0] = idCell(id)
+		}
+		row = append(row, word(s.Name))
+	}
+	for _, tokens := range []int64{s.InputTokens, s.OutputTokens, s.CacheReadTokens, s.CacheCreationTokens} {
+		row = append(row, countCell(tokens))
+	}
+	return append(row, s.cost())
+}
+
+func (c *usageCommand) totalCells(totals spending) []cell {
+	row := c.cells(totals)
+	row[0].short = "Total"
+	for i := range row {
+		row[i].style = bold
+	}
+	return row
 }
 
 func (c *usageCommand) read(ctx context.Context, api *client.Client) (usageReport, error) {
@@ -113,30 +138,29 @@ func (c *usageCommand) read(ctx context.Context, api *client.Client) (usageRepor
 	}
 	defer busy("Adding up")()
 	rows := []json.RawMessage{}
-	for q["by"] = c.By; ; {
+	q["by"] = c.By
+	for {
 		page, err := client.Get[usageReport](ctx, api, "/api/usage", q)
-		rows = append(rows, page.Rows...)
-		if page.Rows, q["cursor"] = rows, page.NextCursor; err != nil || page.NextCursor == "" {
-			return page, err
+		if err != nil {
+			return usageReport{}, err
 		}
+		rows = append(rows, page.Rows...)
+		if page.NextCursor == "" {
+			page.Rows = rows
+			return page, nil
+		}
+		q["cursor"] = page.NextCursor
 	}
 }
 
 // cost has a + if some of the models have no price.
 func (s spending) cost() cell {
+	text := look.Cost(s.CostUSD)
 	if s.CostUSD == nil {
-		return cell{short: "no price", style: faint}
-	}
-	cents := int64(*s.CostUSD*100 + 0.5)
-	c := cell{
-		short: fmt.Sprintf("$%s.%02d", countCell(cents/100).short, cents%100),
-		exact: strconv.FormatFloat(*s.CostUSD, 'f', -1, 64),
-	}
-	if cents == 0 && *s.CostUSD > 0 {
-		c.short = "<$0.01"
+		return cell{short: text, style: faint}
 	}
 	if len(s.UnpricedModels) > 0 {
-		c.short += "+"
+		text += "+"
 	}
-	return c
+	return cell{short: text, exact: strconv.FormatFloat(*s.CostUSD, 'f', -1, 64)}
 }

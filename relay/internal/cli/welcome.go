@@ -41,7 +41,8 @@ func ShowStarting(dir datadir.Dir) (done func()) {
 			return "Starting Commander…"
 		}
 		last := messages[len(messages)-1]
-		return "Starting Commander: " + strings.TrimSpace(last[1]+" "+last[2]) + "…"
+		message, howFar := last[1], last[2]
+		return "Starting Commander: " + strings.TrimSpace(message+" "+howFar) + "…"
 	})
 }
 
@@ -113,7 +114,7 @@ func tellConversations(ctx context.Context, api *client.Client) error {
 	if err != nil {
 		return err
 	}
-	stats, err := client.Get[struct{ Kinds struct{ Primary int } }](ctx, api, "/api/transcripts/stats", nil)
+	stats, err := readHistoryStats(ctx, api)
 	if err != nil {
 		return err
 	}
@@ -129,11 +130,12 @@ func tellConversations(ctx context.Context, api *client.Client) error {
 func awaitFirstScan(ctx context.Context, api *client.Client) (isComplete bool, err error) {
 	isUnscanned := func(root model.Root) bool { return root.Status == model.RootUnscanned }
 	isScanning := func(n model.Node) bool {
-		return n.Name == api.Node && (n.Indexing.Done < n.Indexing.Total || slices.ContainsFunc(n.Roots, isUnscanned))
+		isIndexing := n.Indexing.Done < n.Indexing.Total
+		return n.Name == api.Node && (isIndexing || slices.ContainsFunc(n.Roots, isUnscanned))
 	}
 	for deadline := time.Now().Add(firstScanLimit); time.Now().Before(deadline); {
-		list, err := client.Get[struct{ Nodes []model.Node }](ctx, api, "/api/nodes", nil)
-		if err != nil || !slices.ContainsFunc(list.Nodes, isScanning) {
+		nodes, err := listNodes(ctx, api)
+		if err != nil || !slices.ContainsFunc(nodes, isScanning) {
 			return true, err
 		}
 		if err := client.Sleep(ctx, startPoll); err != nil {

@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"bufio"
 	"context"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -27,7 +24,7 @@ type worktree struct {
 	session *model.Session
 }
 
-func (w worktree) route() string { return "/api/projects/" + w.ID.String() }
+func (w worktree) route() string { return projectPath(w.ID) }
 
 // find takes a session, a project's name, a task or one of its attempts, or a folder, in that order.
 func (c *ofWorktree) find(ctx context.Context, api *client.Client) (worktree, error) {
@@ -40,9 +37,8 @@ func (c *ofWorktree) find(ctx context.Context, api *client.Client) (worktree, er
 		if p, found := r.projectAround(".", api.Node); found {
 			return worktree{Project: p}, nil
 		}
-		return worktree{}, fault.Invalid(
-			"this folder is in no project; name a worktree by its branch, or by a session in it",
-		)
+		return worktree{}, fault.Invalid("this folder is in no project; " +
+			"name a worktree by its branch, or by a session in it")
 	}
 
 	// All at once, so that a whole name always wins over the start of an id.
@@ -65,13 +61,12 @@ func (c *ofWorktree) find(ctx context.Context, api *client.Client) (worktree, er
 	if p, found := r.projectAround(typed, api.Node); found {
 		return worktree{Project: p}, nil
 	}
-	return worktree{}, fault.NotFound(
-		"there is no worktree, session or task %.200q; `commander ls` lists the sessions",
-		typed,
-	)
+	return worktree{}, fault.NotFound("there is no worktree, session or task %.200q; `commander ls` lists the sessions",
+		typed)
 }
 
-// onlyProjectOf settles for the project that all the choices with a name are in. Otherwise it returns ambiguous.
+// onlyProjectOf returns the project of the choices that have a name, if they are all in one. Otherwise it returns the
+// error ambiguous.
 func (r roster) onlyProjectOf(choices []candidate, typed string, ambiguous error) (worktree, error) {
 	var found model.Project
 	for i, c := range choices {
@@ -102,9 +97,10 @@ func (r roster) projectOfTask(ctx context.Context, api *client.Client, typed str
 	var fitting []candidate
 	for _, t := range tasks {
 		for _, a := range t.Attempts {
-			task, attempt := candidate{id: t.ID, names: []string{t.Name}}, candidate{id: a.SessionID}
-			p, exists := r.projects[a.ProjectID]
-			if exists && (sameFoldedName(task, typed) || startsID(task, typed) || startsID(attempt, typed)) {
+			task := candidate{id: t.ID, names: []string{t.Name}}
+			attempt := candidate{id: a.SessionID}
+			isNamed := sameFoldedName(task, typed) || startsID(task, typed) || startsID(attempt, typed)
+			if p, exists := r.projects[a.ProjectID]; exists && isNamed {
 				fitting = append(fitting, candidate{p.ID, []string{p.Name}, a.Agent + ", " + a.State})
 			}
 		}
@@ -123,38 +119,22 @@ func (r roster) projectOfTask(ctx context.Context, api *client.Client, typed str
 func (r roster) projectAround(typed, node string) (around model.Project, found bool) {
 	dir, exists := expandDir(typed)
 	for _, p := range r.projects {
-		isInside := exists && strings.HasPrefix(dir+"/", p.Path+"/") || dir == p.Path
-		if isInside && (node == "" || p.Node == node) && len(p.Path) > len(around.Path) {
+		isBelow := exists && strings.HasPrefix(dir, p.Path+"/")
+		isInside := dir == p.Path || isBelow
+		isOnNode := node == "" || p.Node == node
+		if isInside && isOnNode && len(p.Path) > len(around.Path) {
 			around, found = p, true
 		}
 	}
 	return around, found
 }
 
-// suggestWorktrees completes the name of a worktree or, for an undo, of one that was discarded.
-func suggestWorktrees(ctx context.Context, api *client.Client, discarded bool) []candidate {
+// worktreeCandidates lists the worktrees or, for an undo, those that were discarded.
+func worktreeCandidates(ctx context.Context, api *client.Client, discarded bool) []candidate {
 	if discarded {
 		list, _ := client.Get[model.Discards](ctx, api, "/api/discards", nil) // a failure suggests nothing
 		return discardCandidates(list.Discards)
 	}
 	projects, _ := listProjects(ctx, api)
 	return projectCandidates(slices.DeleteFunc(projects, func(p model.Project) bool { return p.Parent == nil }))
-}
-
-// agrees asks a question whose answer is no unless a person at a terminal says yes.
-func (c *remote) agrees(ctx context.Context, question string) bool {
-	if c.JSON || !isTerminal(os.Stdin) || !stderr.terminal() {
-		return false
-	}
-	fmt.Fprintf(os.Stderr, "%s [y/N] ", question)
-	answer, err := interruptibly(ctx, func() (string, error) { return bufio.NewReader(os.Stdin).ReadString('\n') })
-	return err == nil && slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
-}
-
-// counted writes a number with its noun.
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -16,7 +16,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/muesli/cancelreader"
 	"golang.org/x/term"
 
 	"commander/relay/internal/cli/client"
@@ -42,6 +41,7 @@ const (
 	escapeTime  = 15 * time.Millisecond // the most between the bytes of one key
 	// retryLimit is the longest pause between attempts to reconnect, so that typing goes on soon after a restart.
 	retryLimit = 600 * time.Millisecond
+	firstRetry = retryLimit / 4
 )
 
 // attachment belongs to the goroutine in Run.
@@ -50,20 +50,13 @@ type attachment struct {
 	display     display
 	keyboard    keyboard
 	socket      *client.Socket // nil while the connection is lost
-	unreachable *client.Socket // the last that said so
+	unreachable *client.Socket // the last socket that said that the session's machine has no link
 	parked      bool
 	refusal     string // the node's last, which says why a parked session was not resumed
 
 	// Each is nil unless its time is running.
 	greeting, resizing, pause, escape <-chan time.Time
 	outdated                          bool // the picture waits for the end of the pause
-}
-
-// event is a new connection, a frame, or the loss of the connection.
-type event struct {
-	socket *client.Socket
-	frame  wire.Frame
-	err    error
 }
 
 // Run returns how the session's process ended, or nil once the user has detached.
@@ -83,46 +76,9 @@ func Run(ctx context.Context, cfg Config) (*model.Ending, error) {
 	}
 	defer term.Restore(int(cfg.In.Fd()), saved) //nolint:errcheck // fails only once the terminal has gone
 	a := &attachment{Config: cfg, display: display{out: cfg.Out}, greeting: time.After(greetingTime)}
-	a.display.write("\x1b[22;0t") // saves the title
+	a.display.write(saveTitle)
 	defer a.finish()
 	return a.run(ctx, events)
-}
-
-func (c Config) join(ctx context.Context) (*client.Socket, error) {
-	socket, err := c.Client.Join(ctx, c.Session, !c.ReadOnly)
-	if err == nil {
-		context.AfterFunc(ctx, socket.Close)
-	}
-	return socket, err
-}
-
-// listen reads the socket, and those that replace it, until ctx ends or there is an error that will not pass.
-func (c Config) listen(ctx context.Context, socket *client.Socket, events chan<- event) {
-	tell := func(e event) {
-		select {
-		case events <- e:
-		case <-ctx.Done():
-		}
-	}
-	for delay := retryLimit / 4; ; delay = min(2*delay, retryLimit) {
-		var err error
-		if socket == nil {
-			socket, err = c.join(ctx)
-		}
-		if err == nil {
-			tell(event{socket: socket})
-			var f wire.Frame
-			for f, err = socket.Read(); err == nil; f, err = socket.Read() {
-				tell(event{frame: f})
-				delay = retryLimit / 4
-			}
-			socket.Close()
-		}
-		socket = nil
-		if tell(event{err: err}); !client.Passing(err) || client.Sleep(ctx, delay) != nil {
-			return
-		}
-	}
 }
 
 func (a *attachment) run(ctx context.Context, events <-chan event) (*model.Ending, error) {
@@ -162,7 +118,8 @@ func (a *attachment) run(ctx context.Context, events <-chan event) (*model.Endin
 		case <-a.resizing:
 			a.resizing = nil
 		case <-a.pause:
-			if a.pause = nil; !a.outdated {
+			a.pause = nil
+			if !a.outdated {
 				continue
 			}
 		}
@@ -170,38 +127,18 @@ func (a *attachment) run(ctx context.Context, events <-chan event) (*model.Endin
 	}
 }
 
-// readKeys reads the terminal until stop is called, after which the next reader gets every key.
-func readKeys(in *os.File) (_ <-chan string, stop func(), _ error) {
-	reader, err := cancelreader.NewReader(in)
-	if err != nil {
-		return nil, nil, err
-	}
-	typed := make(chan string)
-	go func() {
-		defer close(typed)
-		defer reader.Close()
-		buf := make([]byte, 32<<10)
-		for n, err := reader.Read(buf); err == nil; n, err = reader.Read(buf) {
-			typed <- string(buf[:n])
-		}
-	}()
-	return typed, func() {
-		reader.Cancel()
-		for range typed { // waits for the goroutine's end
-		}
-	}, nil
-}
-
 // measure reads the window's size, and asks for the session to have it.
 func (a *attachment) measure() {
 	cols, rows, _ := term.GetSize(int(a.Out.Fd()))
-	a.display.cols, a.display.rows = cmp.Or(cols, 80), cmp.Or(rows, 24) // a serial line has none
+	const usualCols, usualRows = 80, 24 // for a serial line, which has no size
+	a.display.cols, a.display.rows = cmp.Or(cols, usualCols), cmp.Or(rows, usualRows)
 	if a.socket != nil && !a.ReadOnly {
 		a.socket.Write(wire.Resize{Cols: a.display.cols, Rows: a.display.rows, Take: true})
 		a.resizing = time.After(resizeTime)
 	}
 }
 
+// hear takes an event of the connection. An ending or an error ends the attachment.
 func (a *attachment) hear(e event) (*model.Ending, error) {
 	switch {
 	case e.socket != nil:
@@ -242,7 +179,7 @@ func (a *attachment) apply(f wire.Frame) (*model.Ending, error) {
 			return nil, errors.New(f.Message)
 		}
 		a.refusal = f.Message
-		a.display.write("\a")
+		a.display.write(bell)
 	case wire.SessionDead:
 		if f.Reason != model.Parked {
 			return &model.Ending{Reason: f.Reason, ExitCode: f.ExitCode, Message: f.Message}, nil
@@ -277,7 +214,7 @@ func (a *attachment) send(text string) {
 	switch {
 	case text == "" || a.ReadOnly:
 	case a.socket == nil:
-		a.display.write("\a") // keys are not kept for later, when they might answer a question that was never seen
+		a.display.write(bell) // keys are not kept for later, when they might answer a question that was never seen
 	case a.parked:
 		a.socket.Write(wire.Revive{})
 	default:
@@ -287,12 +224,14 @@ func (a *attachment) send(text string) {
 
 func (a *attachment) show() {
 	notice := a.notice()
-	switch a.outdated = false; {
-	case a.display.copy == nil && a.socket != nil:
+	a.outdated = false
+	switch {
+	case a.display.copy == nil && a.socket != nil: // the first snapshot is on its way
 	case notice == "":
 		a.display.showDirect()
 	case a.pause != nil:
-		if a.outdated = true; a.display.view == direct {
+		a.outdated = true
+		if a.display.view == direct {
 			a.display.leave()
 		}
 	default:
@@ -318,7 +257,9 @@ func (a *attachment) notice() string {
 		return "read-only"
 	case a.greeting != nil:
 		return "attached"
-	case a.display.fits() || a.resizing != nil && a.display.view == direct:
+	case a.display.fits():
+		return ""
+	case a.resizing != nil && a.display.view == direct:
 		return ""
 	}
 	cols, rows := a.display.copy.Size()
@@ -334,8 +275,9 @@ func (a *attachment) finish() {
 	if d.copy != nil && d.fits() && !d.copy.Alternate() {
 		d.showDirect() // a process's last words stay on the screen
 	}
-	if d.leave(); d.painted {
+	d.leave()
+	if d.painted {
 		d.write("\r\n\x1b[J")
 	}
-	d.write("\x1b[23;0t")
+	d.write(restoreTitle)
 }

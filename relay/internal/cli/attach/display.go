@@ -17,7 +17,8 @@ type view int
 
 const (
 	nothing view = iota
-	// direct passes the session's output through, so that scrolling, the mouse and every key work as they do without Commander.
+	// direct passes the session's output through, so that scrolling, the mouse and every key work as they do
+	// without Commander.
 	direct
 	// picture shows as much of the screen as fits, above a line of ours. It works at any size.
 	picture
@@ -27,6 +28,14 @@ const (
 	pictureOn  = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h"
 	pictureOff = "\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l"
 	fullReset  = "\x1bc"
+
+	saveTitle    = "\x1b[22;0t"
+	restoreTitle = "\x1b[23;0t"
+	clearScreen  = "\x1b[H\x1b[J"
+	bell         = "\a"
+
+	// A terminal shows what is between these two at once.
+	beginFrame, endFrame = "\x1b[?2026h", "\x1b[?2026l"
 )
 
 // display keeps a copy of the session's terminal, and so always knows how to repaint or undo what it has shown.
@@ -71,9 +80,11 @@ func (d *display) feed(output string) {
 		d.copy.Feed(nil, []byte(output))
 		return
 	}
-	undo, shown := d.copy.Leave(), string(d.copy.Feed(nil, []byte(output)))
+	undo := d.copy.Leave() // for the modes as they are before this output
+	shown := string(d.copy.Feed(nil, []byte(output)))
 	// A reset would also wipe the user's own scrollback and settings. Under an overlay lies the user's own screen.
-	if strings.Contains(shown, fullReset) || d.overlay && !d.copy.Alternate() {
+	hasLeftOverlay := d.overlay && !d.copy.Alternate()
+	if hasLeftOverlay || strings.Contains(shown, fullReset) {
 		shown, d.view = string(undo), nothing
 	}
 	d.write(shown)
@@ -84,7 +95,8 @@ func (d *display) showDirect() {
 		return
 	}
 	d.leave()
-	if d.view, d.overlay = direct, d.copy.Alternate(); d.overlay {
+	d.view, d.overlay = direct, d.copy.Alternate()
+	if d.overlay {
 		d.write(string(d.copy.Overlay()))
 		return
 	}
@@ -97,28 +109,23 @@ func (d *display) showDirect() {
 	} else {
 		d.write(strings.Repeat("\r\n", d.rows)) // what the user had on the screen scrolls up, and is kept
 	}
-	d.write("\x1b[H\x1b[J" + string(snapshot))
+	d.write(clearScreen + string(snapshot))
 	d.painted = true
 }
 
 func (d *display) showPicture(notice string) {
 	if d.view != picture {
 		d.leave()
-		d.write(pictureOn + "\x1b[H\x1b[J")
+		d.write(pictureOn + clearScreen)
 		d.view = picture
 	}
 	var screen []byte
 	if d.copy != nil {
 		screen = d.copy.Window(d.cols, d.rows-1)
 	}
-	d.write(
-		fmt.Sprintf(
-			"\x1b[?2026h%s\x1b[%dH\x1b[2K\x1b[7m %s \x1b[m\x1b[?2026l",
-			screen,
-			d.rows,
-			transcript.Headline(notice, max(d.cols-2, 2)),
-		),
-	)
+	notice = transcript.Headline(notice, max(d.cols-2, 2))
+	lastLine := fmt.Sprintf("\x1b[%dH\x1b[2K\x1b[7m %s \x1b[m", d.rows, notice) // erased, and then in reverse
+	d.write(beginFrame + string(screen) + lastLine + endFrame)
 }
 
 // leave gives the terminal its ordinary modes back.

@@ -1,10 +1,13 @@
 package attach
 
 import (
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/muesli/cancelreader"
 
 	"commander/shared/fault"
 )
@@ -27,10 +30,8 @@ func ControlKey(text string) (_ Key, ok bool) {
 func DetachKey(text string) (Key, error) {
 	key, ok := ControlKey(text)
 	if !ok || strings.ContainsRune("hijm", rune(key)) { // those are Backspace, Tab and Enter
-		return 0, fault.Invalid(
-			`%q cannot be the detach key; use ctrl- and one of ] \ ^ _ or a letter other than h, i, j and m`,
-			text,
-		)
+		const allowed = `ctrl- and one of ] \ ^ _ or a letter other than h, i, j and m`
+		return 0, fault.Invalid("%q cannot be the detach key; use %s", text, allowed)
 	}
 	return key, nil
 }
@@ -89,15 +90,7 @@ type keyboard struct {
 // the start of a key or character is held back until the next read or a flush.
 func (b *keyboard) read(data string, keys ...Key) (text string, pressed bool) {
 	text = b.held + data
-	end := len(text)
-	if at := unfinished.FindStringIndex(text[max(0, end-40):]); at != nil {
-		end -= at[1] - at[0]
-	}
-	for i := max(0, end-utf8.UTFMax+1); i < end; i++ {
-		if !utf8.FullRuneInString(text[i:end]) {
-			end = i
-		}
-	}
+	end := finishedLength(text)
 	text, b.held = text[:end], text[end:]
 	for _, at := range strokes.FindAllStringIndex(text, -1) {
 		stroke := text[at[0]:at[1]]
@@ -113,10 +106,46 @@ func (b *keyboard) read(data string, keys ...Key) (text string, pressed bool) {
 	return text, false
 }
 
+// finishedLength returns how much of text is left without a key or a character that has only begun at its end.
+func finishedLength(text string) int {
+	const longestUnfinished = 40
+	end := len(text)
+	tail := text[max(0, end-longestUnfinished):]
+	end -= len(unfinished.FindString(tail))
+	for i := max(0, end-utf8.UTFMax+1); i < end; i++ {
+		if !utf8.FullRuneInString(text[i:end]) {
+			return i
+		}
+	}
+	return end
+}
+
 // flush gives up what was held, if that is a keystroke by itself.
 func (b *keyboard) flush() (text string) {
 	if !b.pasting && strings.HasPrefix(b.held, "\x1b") {
 		text, b.held = b.held, ""
 	}
 	return text
+}
+
+// readKeys reads the terminal until stop is called, after which the next reader gets every key.
+func readKeys(in *os.File) (_ <-chan string, stop func(), _ error) {
+	reader, err := cancelreader.NewReader(in)
+	if err != nil {
+		return nil, nil, err
+	}
+	typed := make(chan string)
+	go func() {
+		defer close(typed)
+		defer reader.Close()
+		buf := make([]byte, 32<<10)
+		for n, err := reader.Read(buf); err == nil; n, err = reader.Read(buf) {
+			typed <- string(buf[:n])
+		}
+	}()
+	return typed, func() {
+		reader.Cancel()
+		for range typed { // waits for the goroutine's end
+		}
+	}, nil
 }

@@ -4,6 +4,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
+	"strings"
 	"sync/atomic"
 	"testing"
 )
@@ -37,10 +39,17 @@ func TestADownloadIsAwaitedAndItsLinkGetsNoToken(t *testing.T) {
 func TestServersAsPeopleTypeThem(t *testing.T) {
 	t.Parallel()
 	for typed, want := range map[string]string{
-		"7420": "http://127.0.0.1:7420", "[::1]:7420": "http://[::1]:7420", "localhost:7420/": "http://localhost:7420",
-		"Box.example.com": "https://box.example.com", ` "https://box.example.com/history?q=x" `: "https://box.example.com",
-		"https://gateway.example.com/prod/": "https://gateway.example.com/prod", "https://box.example.com/api/": "https://box.example.com",
-		"ftp://box": "", "https://user:secret@box": "", "http://": "",
+		"7420":            "http://127.0.0.1:7420",
+		"[::1]:7420":      "http://[::1]:7420",
+		"localhost:7420/": "http://localhost:7420",
+		"Box.example.com": "https://box.example.com",
+		` "https://box.example.com/history?q=x" `: "https://box.example.com",
+		"https://box.example.com/schedules/1":     "https://box.example.com",
+		"https://gateway.example.com/prod/":       "https://gateway.example.com/prod",
+		"https://box.example.com/api/":            "https://box.example.com",
+		"ftp://box":                               "",
+		"https://user:secret@box":                 "",
+		"http://":                                 "",
 	} {
 		if got, err := address(typed); got != want || (err != nil) != (want == "") {
 			t.Errorf("%q: got %q, %v", typed, got, err)
@@ -50,7 +59,9 @@ func TestServersAsPeopleTypeThem(t *testing.T) {
 
 func TestTokensAsPeopleSaveAndPasteThem(t *testing.T) {
 	t.Parallel()
-	for _, typed := range []string{"cmdr_abc", "\ufeffcmdr_abc\r\n", `Bearer "cmdr_abc"`, `"bearer cmdr_abc"`, "“cmdr_abc”\u00a0", "`cmdr_abc`"} {
+	for _, typed := range []string{
+		"cmdr_abc", "\ufeffcmdr_abc\r\n", `Bearer "cmdr_abc"`, `"bearer cmdr_abc"`, "“cmdr_abc”\u00a0", "`cmdr_abc`",
+	} {
 		if got, err := secret(typed); got != "cmdr_abc" {
 			t.Errorf("%q: got %q, %v", typed, got, err)
 		}
@@ -58,4 +69,34 @@ func TestTokensAsPeopleSaveAndPasteThem(t *testing.T) {
 	if got, err := secret("cmdr_a\nbc"); err == nil {
 		t.Errorf("a token over two lines reads as %q", got)
 	}
+}
+
+// A path can be put after any address that is accepted, and still leads to the same server.
+func FuzzAddress(f *testing.F) {
+	for _, seed := range []string{"7420", "[::1]:7420", "<https://Box.example.com/prod/history?q=x#y>", "ftp://box"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, typed string) {
+		server, err := address(typed)
+		if err != nil || server == "" {
+			return
+		}
+		u, err := url.Parse(server + "/healthz")
+		if err != nil || !isWebAddress(u) || !strings.HasSuffix(u.Path, "/healthz") {
+			t.Fatalf("got %q: %v", server, err)
+		}
+	})
+}
+
+// Any token that is accepted can stand in a header.
+func FuzzSecret(f *testing.F) {
+	for _, seed := range []string{"cmdr_abc", "Bearer \"cmdr_abc\"\r\n", "cmdr_a\nHost: b"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, typed string) {
+		token, _ := secret(typed) // it is empty after an error
+		if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+			t.Fatalf("got %q", token)
+		}
+	})
 }

@@ -5,11 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
-	"net/url"
 	"os"
-	"regexp"
-	"strings"
 
 	"commander/relay/internal/agent"
 	"commander/relay/internal/machine/datadir"
@@ -58,28 +54,26 @@ func find(s Settings, env agent.Environment) (*Client, error) {
 	if err == nil {
 		own, err = dir.Read(datadir.URL)
 	}
-	if _, notJoined := dir.Read(datadir.Membership); notJoined == nil && server == "" && token == "" {
+	if server == "" && token == "" && hasJoined(dir) {
 		return nil, fault.Unauthorized("this machine has joined a server, and keeps no token for it; " +
 			"run this on the server, or give --server and --token")
 	}
-	switch isOwn := own != "" && (server == "" || sameServer(server, own)); {
+	isOwn := own != "" && (server == "" || sameServer(server, own))
+	hasNeverRun := errors.Is(err, fs.ErrNotExist) || err == nil && own == ""
+	switch {
 	case !isOwn && token != "":
 		return newClient(cmp.Or(server, usualServer), token), nil
 	case !isOwn && server != "":
-		return nil, fault.Unauthorized(
-			"%s needs --token or COMMANDER_TOKEN, because the data directory's token goes only to its own server; "+
-				"make one with `commander token create` on that machine",
-			server,
-		)
-	case errors.Is(err, fs.ErrNotExist) || err == nil && !isOwn:
+		return nil, fault.Unauthorized("%s needs --token or COMMANDER_TOKEN, "+
+			"because the data directory's token goes only to its own server; "+
+			"make one with `commander token create` on that machine", server)
+	case hasNeverRun:
 		message := fmt.Sprintf("Commander has not run on the data directory %s; start it with `commander up`, "+
 			"or say where it is with --data-dir, or with --server and --token", dir)
 		return nil, &StoppedError{dir, &UnreachableError{message}}
 	case err != nil:
-		return nil, fmt.Errorf(
-			"the data directory cannot be read (%w); run this as its owner, or give --server and --token",
-			err,
-		)
+		return nil, fmt.Errorf("the data directory cannot be read (%w); "+
+			"run this as its owner, or give --server and --token", err)
 	}
 	if token != "" && server != "" {
 		c := newClient(server, token)
@@ -89,14 +83,17 @@ func find(s Settings, env agent.Environment) (*Client, error) {
 	return local(dir, own, token, s.OrHosts && token == "")
 }
 
+// hasJoined reports whether a data directory is that of a machine which another's server runs.
+func hasJoined(dir datadir.Dir) bool {
+	_, err := dir.Read(datadir.Membership)
+	return err == nil
+}
+
+// local returns a client of a data directory's own server. Without a token, it takes that directory's.
 func local(dir datadir.Dir, server, token string, orHosts bool) (*Client, error) {
-	// Whoever has the port now is not to get the token.
+	// While the server is stopped, something else may have its port, and that is not to get the token.
 	if dir.Unused() && (!orHosts || len(runningHosts(dir)) == 0) {
-		// A server with a database or an address of its own needs its flags again.
-		if _, err := os.Stat(dir.Path(datadir.Postgres)); err != nil || !sameServer(server, usualServer) {
-			return nil, notRunning(dir)
-		}
-		return nil, &StoppedError{dir, notRunning(dir)}
+		return nil, errStopped(dir, server)
 	}
 	c := newClient(server, token)
 	c.dir, c.orHosts = dir, orHosts
@@ -107,74 +104,32 @@ func local(dir datadir.Dir, server, token string, orHosts bool) (*Client, error)
 		return c, nil
 	}
 	c.tokenFile = dir.Path(datadir.Token)
-	text, err := dir.Read(datadir.Token)
-	if err == nil {
-		c.token, err = secret(text)
-	}
-	if err == nil && c.token == "" {
-		err = errors.New("the file is empty")
-	}
-	if err != nil {
-		return nil, fault.Unauthorized(
-			"the token in %s cannot be read (%v); give --token, or restart `commander serve`, which writes a new one",
-			c.tokenFile,
-			err,
-		)
+	var err error
+	if c.token, err = readToken(dir); err != nil {
+		return nil, fault.Unauthorized("the token in %s cannot be read (%v); "+
+			"give --token, or restart `commander serve`, which writes a new one", c.tokenFile, err)
 	}
 	return c, nil
 }
 
-var (
-	portOnly  = regexp.MustCompile(`^:?\d+$`)
-	tokenForm = regexp.MustCompile(`^(?i:bearer\s+)?["']?([!#-&(-~]*)$`)
-)
-
-// unwrapped drops what a file, a message or a document puts around a value.
-func unwrapped(typed string) string {
-	return strings.Trim(typed, " \t\r\n\u00a0\ufeff\"'`“”‘’<>")
+// errStopped is a [StoppedError], unless the server had a database or an address that would need its flags again.
+func errStopped(dir datadir.Dir, server string) error {
+	_, err := os.Stat(dir.Path(datadir.Postgres))
+	hasDefaults := err == nil && sameServer(server, usualServer)
+	if !hasDefaults {
+		return notRunning(dir)
+	}
+	return &StoppedError{dir, notRunning(dir)}
 }
 
-// address takes a server as people type or paste it: a port, a host, a URL, or a page of the console.
-func address(typed string) (string, error) {
-	text := unwrapped(typed)
-	if text == "" {
-		return "", nil
+func readToken(dir datadir.Dir) (string, error) {
+	text, err := dir.Read(datadir.Token)
+	if err != nil {
+		return "", err
 	}
-	if portOnly.MatchString(text) {
-		text = "127.0.0.1:" + strings.TrimPrefix(text, ":")
+	token, err := secret(text)
+	if err == nil && token == "" {
+		err = errors.New("the file is empty")
 	}
-	if !strings.Contains(text, "://") {
-		if text = "https://" + text; IsLoopback(text) {
-			text = "http" + strings.TrimPrefix(text, "https")
-		}
-	}
-	u, err := url.Parse(text)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil {
-		return "", fault.Invalid(
-			"--server is not a web address; write it like https://commander.example.com or 127.0.0.1:7420",
-		)
-	}
-	// Any other path is kept: an API Gateway stage is one.
-	return u.Scheme + "://" + strings.ToLower(u.Host) + consolePage.ReplaceAllString(u.EscapedPath(), ""), nil
-}
-
-var consolePage = regexp.MustCompile(`(/(api|sessions|tasks|history|usage|settings)(/.*)?|/*)$`)
-
-func secret(typed string) (string, error) {
-	found := tokenForm.FindStringSubmatch(unwrapped(typed))
-	if found == nil {
-		return "", fault.Unauthorized("the token holds a character that no token has; copy it again")
-	}
-	return found[1], nil
-}
-
-func sameServer(a, b string) bool {
-	plain := strings.NewReplacer("://localhost:", "://127.0.0.1:")
-	return strings.EqualFold(plain.Replace(a), plain.Replace(b))
-}
-
-// IsLoopback reports whether a URL works only on the machine that serves it.
-func IsLoopback(address string) bool {
-	u, err := url.Parse(address)
-	return err == nil && (strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback())
+	return token, err
 }

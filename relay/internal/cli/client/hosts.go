@@ -122,13 +122,14 @@ func (c *Client) joinAtHost(ctx context.Context, session uuid.UUID) (*Socket, er
 		return nil, err
 	}
 	for _, s := range held {
-		if s.Run.Session == session {
-			dialer := websocket.Dialer{
-				NetDialContext:   func(ctx context.Context, _, _ string) (net.Conn, error) { return s.host.Dial(ctx) },
-				HandshakeTimeout: dialLimit,
-			}
-			return c.dial(ctx, dialer, "ws://host"+protocol.PathSocket+"?session="+session.String(), nil)
+		if s.Run.Session != session {
+			continue
 		}
+		dialer := websocket.Dialer{
+			NetDialContext:   func(ctx context.Context, _, _ string) (net.Conn, error) { return s.host.Dial(ctx) },
+			HandshakeTimeout: dialLimit,
+		}
+		return c.dial(ctx, dialer, "ws://host"+protocol.PathSocket+"?session="+session.String(), nil)
 	}
 	return nil, notRunning(c.dir)
 }

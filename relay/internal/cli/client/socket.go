@@ -59,7 +59,7 @@ func (c *Client) Events(ctx context.Context) (*Socket, error) {
 		return nil, err
 	}
 	if config.WSURL == "" {
-		return nil, &UnreachableError{"no node of " + c.URL + " is up; start one with `commander serve`"}
+		return nil, unreachablef("no node of %s is up; start one with `commander serve`", c.URL)
 	}
 	return c.Dial(ctx, config.WSURL+"/events", "")
 }
@@ -92,7 +92,8 @@ func (c *Client) dial(
 	}
 	pong := ws.PingHandler()
 	ws.SetPingHandler(func(data string) error {
-		return errors.Join(ws.SetReadDeadline(time.Now().Add(silenceLimit)), pong(data))
+		err := ws.SetReadDeadline(time.Now().Add(silenceLimit))
+		return errors.Join(err, pong(data))
 	})
 	return &Socket{c, ws}, nil
 }
@@ -108,7 +109,7 @@ func (s *Socket) Read() (f wire.Frame, err error) {
 		f, err = wire.Decode(data)
 	}
 	if err != nil {
-		return f, &UnreachableError{"the connection was lost: " + err.Error()}
+		return f, unreachablef("the connection was lost: %v", err)
 	}
 	return f, nil
 }

@@ -13,6 +13,7 @@ import (
 
 func TestNoSecondServerIsAdvisedFromInsideASandbox(t *testing.T) {
 	t.Parallel()
+	sandboxed := agent.Environment{"CODEX_SANDBOX_NETWORK_DISABLED=1"}
 	dir := datadir.Dir(t.TempDir())
 	unlock, err := dir.Lock()
 	if err != nil {
@@ -34,7 +35,7 @@ func TestNoSecondServerIsAdvisedFromInsideASandbox(t *testing.T) {
 	}{
 		"a network of its own":    {local, nil, syscall.ECONNREFUSED, "it is running"},
 		"sockets are forbidden":   {remote, nil, syscall.EPERM, "sandbox"},
-		"the sandbox says so":     {remote, agent.Environment{"CODEX_SANDBOX_NETWORK_DISABLED=1"}, syscall.ENETUNREACH, "sandbox"},
+		"the sandbox says so":     {remote, sandboxed, syscall.ENETUNREACH, "sandbox"},
 		"another server, stopped": {remote, nil, syscall.ECONNREFUSED, "commander up"},
 	} {
 		found, err := Find(c.settings, c.env)

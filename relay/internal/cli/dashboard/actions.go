@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"fmt"
 	"io"
 
 	tea "charm.land/bubbletea/v2"
@@ -39,6 +38,8 @@ func (a action) nameFor(r row) string {
 	return a.name
 }
 
+// These say why a row cannot take an action, or return "".
+
 func never(row) string { return "" }
 
 func unlessWaiting(r row) string {
@@ -56,7 +57,7 @@ func unlessStarted(r row) string {
 }
 
 func unlessCheckedOut(r row) string {
-	if r.attempt != nil && r.attempt.Step == model.StepCheckout {
+	if !r.isCheckedOut() {
 		return r.label() + " has no worktree yet."
 	}
 	return ""
@@ -120,72 +121,4 @@ func (a *app) markRead(r row) tea.Cmd {
 	}
 	viewed := route[nothing]("POST "+sessionPath(*r.session)+"/viewed", nil)
 	return try(a, viewed, func(nothing, error) tea.Cmd { return nil })
-}
-
-// openOthers offers what is needed too seldom for a key of its own.
-func (a *app) openOthers(r row) tea.Cmd {
-	m := &menu{app: a, title: r.label()}
-	offer := func(key, label, done string, r request[nothing]) {
-		m.add(key, label, func() tea.Cmd { return finish(a, "Working", done, r) })
-	}
-	post := func(path string) request[nothing] { return route[nothing]("POST "+path, nil) }
-	if r.attempt != nil {
-		path := "/api/attempts/" + r.id.String()
-		m.text = r.attempt.Error
-		if r.hasFailed() {
-			offer("r", "Try again", "It is being prepared again.", post(path+"/retry"))
-		}
-		if r.attempt.Step == model.StepSetup {
-			offer("k", "Skip the setup, and start the agent", "The setup is skipped.", post(path+"/skip-setup"))
-		}
-	}
-	if s := r.session; s != nil {
-		a.offerCarryOn(m, *s)
-		if r.isUnread() {
-			offer("u", "Mark as read", "Marked as read.", post(sessionPath(*s)+"/viewed"))
-		}
-		if s.Process != model.Live && s.Role == "" {
-			offer("r", "Resume it", "Resumed "+r.label()+".", post(sessionPath(*s)+"/revive"))
-		}
-	}
-	if unlessCheckedOut(r) == "" {
-		a.offerScripts(m, r)
-	}
-	if s := r.session; s != nil {
-		if s.Process == model.Live {
-			offer("s", "Stop its process", "Stopped "+r.label()+".", post(sessionPath(*s)+"/stop"))
-		}
-		done := fmt.Sprintf("Archived %s. `commander archive --undo %.8s` brings it back.", r.label(), s.ID)
-		offer("a", "Archive it", done, route[nothing]("PATCH "+sessionPath(*s), map[string]bool{"archived": true}))
-	}
-	if r.isWorktree() {
-		m.add("x", "Discard its worktree and branch…", func() tea.Cmd {
-			a.replace(m, a.discardMenu(r))
-			return nil
-		})
-	}
-	a.open(m)
-	return nil
-}
-
-func (a *app) offerScripts(m *menu, r row) {
-	scripts, path := r.project.Scripts.Or(r.repository.Scripts), projectPath(r.project)+"/scripts/"
-	offer := func(key, label, done, action string) {
-		m.add(
-			key,
-			label,
-			func() tea.Cmd { return finish(a, "Working", done, route[nothing]("POST "+path+action, nil)) },
-		)
-	}
-	if scripts.Check != "" {
-		offer("c", "Run the check", "The check has started.", "check/start")
-	}
-	if r.attempt != nil && r.attempt.Check != nil && r.attempt.Check.State == model.Failed {
-		offer("f", "Send the check's failure to the agent", "The failure is queued for the agent.", "check/send")
-	}
-	if r.attempt != nil && r.attempt.Run != nil && r.attempt.Run.State == model.Running {
-		offer("v", "Stop the dev server", "The dev server has stopped.", "run/stop")
-	} else if scripts.Run != "" {
-		offer("v", "Start the dev server", "The dev server has started.", "run/start")
-	}
 }

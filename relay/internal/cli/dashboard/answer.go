@@ -74,12 +74,13 @@ func (a *app) answer(r row, m *menu, answer model.Answer) tea.Cmd {
 		return next, err
 	}
 	return wait(a, "Answering", send, func(next openRequest, err error) tea.Cmd {
+		isOutdated := err != nil && fault.From(err).Code == fault.From(model.ErrAlreadyAnswered).Code
 		switch {
-		case err != nil && fault.From(err).Code != fault.From(model.ErrAlreadyAnswered).Code:
+		case isOutdated:
+			a.fail(err)
+		case err != nil: // the pages stay, for another try
 			a.fail(err)
 			return nil
-		case err != nil:
-			a.fail(err)
 		case next.Request != nil && next.Request.ID != answer.RequestID:
 			a.say("Answered. This is its next request.")
 			a.replace(asking, a.answerMenu(r, *next.Request))

@@ -73,9 +73,8 @@ func fill(a *app) {
 	case *list:
 		if r, exists := p.current(); exists && r.session != nil {
 			options := []model.Option{{ID: "\x1b", Label: hostile}, {ID: "2", Label: hostile, TakesText: true}}
-			a.open(
-				a.answerMenu(r, model.Request{Title: hostile, Detail: strings.Repeat(hostile, 30), Options: options}),
-			)
+			request := model.Request{Title: hostile, Detail: strings.Repeat(hostile, 30), Options: options}
+			a.open(a.answerMenu(r, request))
 		}
 	}
 }

@@ -34,7 +34,7 @@ type Config struct {
 	In, Out *os.File // both terminals
 }
 
-// Run shows the dashboard until the user quits. If the server cannot be read at the start, it leaves the terminal alone.
+// Run shows the dashboard until the user quits. If the server cannot be read at first, it leaves the terminal alone.
 func Run(ctx context.Context, cfg Config) error {
 	running, stop := context.WithCancel(ctx)
 	defer stop()

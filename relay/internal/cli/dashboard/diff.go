@@ -24,19 +24,23 @@ type diffPage struct {
 	lines  []diffLine
 	width  int // that the comments were wrapped for
 	cursor int
-	anchor int // the other end of the selection, or -1
+	anchor int // the other end of the selection, or noAnchor
 	top    int
 	height int
 	shift  int // how many columns are scrolled away at the left
 }
 
+// noAnchor is the anchor while no range is being selected.
+const noAnchor = -1
+
+// reading is what the server has said of the changes.
 type reading struct {
 	changes model.Changes
 	review  model.Review
 }
 
 func (a *app) openDiff(r row) tea.Cmd {
-	d := &diffPage{app: a, row: r, base: model.SinceHead, anchor: -1}
+	d := &diffPage{app: a, row: r, base: model.SinceHead, anchor: noAnchor}
 	if r.isWorktree() {
 		d.base = model.SinceBranch
 	}
@@ -52,7 +56,8 @@ func (d *diffPage) changesPath() string {
 }
 
 func (d *diffPage) read(base string) tea.Cmd {
-	path, s, turns := d.changesPath(), d.row.session, d.app.world.sessions[d.row.id].Turns
+	path, s := d.changesPath(), d.row.session
+	turns := d.app.world.sessions[d.row.id].Turns
 	read := func(ctx context.Context, api *client.Client) (r reading, err error) {
 		r.changes, err = client.Get[model.Changes](ctx, api, path, client.Query{"base": base})
 		if err == nil && s != nil {
@@ -74,7 +79,8 @@ func (d *diffPage) readMore(file int) tea.Cmd {
 		return client.Get[model.Changes](ctx, api, path, query)
 	}
 	return call(d.app, "Reading the file", read, func(more model.Changes) tea.Cmd {
-		if more.Truncated || len(more.Files) == 1 && more.Files[0].Truncated {
+		isFileCut := len(more.Files) == 1 && more.Files[0].Truncated
+		if more.Truncated || isFileCut {
 			d.app.warn("That is as much of it as can be shown.")
 		}
 		d.rearrange(func() { d.changes.Files = slices.Replace(d.changes.Files, file, file+1, more.Files...) })
@@ -95,7 +101,7 @@ func (d *diffPage) rearrange(change func()) {
 		path, offset = d.changes.Files[file].Path, d.cursor-d.startOf(file)
 	}
 	change()
-	d.lines, d.width, d.anchor = nil, d.app.width, -1
+	d.lines, d.width, d.anchor = nil, d.app.width, noAnchor
 	for i, f := range d.changes.Files {
 		start := len(d.lines)
 		d.lines = append(d.lines, d.linesOf(i, f)...)
@@ -135,14 +141,14 @@ func (d *diffPage) startOf(file int) int {
 
 func (d *diffPage) goToFile(file int) {
 	if file >= 0 && file < len(d.changes.Files) {
-		d.cursor, d.anchor = d.startOf(file), -1
+		d.cursor, d.anchor = d.startOf(file), noAnchor
 		d.top = d.cursor
 	}
 }
 
 // selection returns the first and the last selected line, which are in one file.
 func (d *diffPage) selection() (first, last int) {
-	if d.anchor < 0 {
+	if d.anchor == noAnchor {
 		return d.cursor, d.cursor
 	}
 	return min(d.anchor, d.cursor), max(d.anchor, d.cursor)
@@ -151,10 +157,10 @@ func (d *diffPage) selection() (first, last int) {
 func (d *diffPage) take(in input) tea.Cmd {
 	switch in.key {
 	case "esc", "q":
-		if d.anchor < 0 {
+		if d.anchor == noAnchor {
 			d.app.close(d)
 		}
-		d.anchor = -1
+		d.anchor = noAnchor
 	case "r":
 		return d.read(d.base)
 	case "b":
@@ -195,10 +201,11 @@ func (d *diffPage) move(key string) (isMove bool) {
 		d.anchor = d.cursor
 	default:
 		was := d.cursor
-		if d.cursor, isMove = moved(key, was, len(d.lines), d.height); !isMove {
+		d.cursor, isMove = moved(key, was, len(d.lines), d.height)
+		if !isMove {
 			return false
 		}
-		if d.anchor >= 0 {
+		if d.anchor != noAnchor { // a selection stays within its file
 			d.cursor = max(min(d.cursor, d.startOf(file+1)-1), d.startOf(file))
 		}
 		if step := d.cursor - was; step > 1 || step < -1 { // a page turns, and the cursor keeps its place on the screen
@@ -252,7 +259,7 @@ var diffKeys = []hint{
 }
 
 func (d *diffPage) hints() []hint {
-	if d.anchor >= 0 {
+	if d.anchor != noAnchor {
 		return []hint{{"↑↓", "extend"}, {"c", "comment"}, {"esc", "cancel"}}
 	}
 	hints := []hint{{"c", "comment"}, {"s", "send review"}}

@@ -59,11 +59,12 @@ func (d *diffPage) header(width int) string {
 		additions += f.Additions
 		deletions += f.Deletions
 	}
-	facts := count(d.changes.Total, "file") + " " + diffSize(additions, deletions) + " " + baseNames[d.base]
+	facts := look.Counted(d.changes.Total, "file") + " " + diffSize(additions, deletions) + " " + baseNames[d.base]
 	if n := len(d.review.Drafts); n > 0 {
-		facts += " · " + look.Marked.Paint(count(n, "comment"))
+		facts += " · " + look.Marked.Paint(look.Counted(n, "comment"))
 	}
-	return spread(look.Bold.Paint(fitName(title, width-ansi.StringWidth(facts)-1)), facts, width)
+	title = fitName(title, width-ansi.StringWidth(facts)-1)
+	return spread(look.Bold.Paint(title), facts, width)
 }
 
 var lineStyles = map[lineKind]look.Style{addedLine: look.Green, removedLine: look.Red}
@@ -81,7 +82,8 @@ func (d *diffPage) drawLine(line diffLine, width int) string {
 		return indent + look.Faint.Paint(look.Inline(line.text))
 	}
 	// A reviewer has to see all that is in the code, so colour codes are shown, not dropped.
-	code := ansi.Cut(withoutTabs(look.Visible(line.text)), d.shift, d.shift+width)
+	code := look.WithoutTabs(look.Visible(line.text))
+	code = ansi.Cut(code, d.shift, d.shift+width)
 	number := look.Faint.Paint(fmt.Sprintf("%5d ", cmp.Or(line.new, line.old)))
 	return number + lineStyles[line.kind].Paint(lineSigns[line.kind]+" "+code)
 }

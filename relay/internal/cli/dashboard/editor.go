@@ -116,7 +116,7 @@ func isInWord(r rune) bool { return !unicode.IsSpace(r) }
 func (e *editor) draw(width, height int, focused bool) []string {
 	width, height = max(width, 2), max(height, 1)
 	reach := width * height // no more is laid out than can be shown, however long a paste is
-	shown := func(runes []rune) string { return withoutTabs(look.Visible(string(runes))) }
+	shown := func(runes []rune) string { return look.WithoutTabs(look.Visible(string(runes))) }
 	text := shown(e.text[max(e.cursor-reach, 0):e.cursor])
 	if focused {
 		text += cursorMark
@@ -124,8 +124,9 @@ func (e *editor) draw(width, height int, focused bool) []string {
 	text += shown(e.text[e.cursor:min(e.cursor+reach, len(e.text))])
 	// The last column is left for the cursor.
 	lines := strings.Split(ansi.Hardwrap(text, width-1, true), "\n")
-	at := max(slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, cursorMark) }), 0)
-	return lastOf(lines[:min(max(at+1, height), len(lines))], height)
+	cursorLine := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, cursorMark) })
+	end := min(max(cursorLine+1, height), len(lines))
+	return lastOf(lines[:end], height)
 }
 
 // input is a key or a paste.

@@ -19,6 +19,7 @@ import (
 const (
 	// retryLimit is the most between two tries to connect.
 	retryLimit = time.Second
+	firstRetry = retryLimit / 8
 	// gatherTime is the least between two readings of something that changes in bursts.
 	gatherTime = 150 * time.Millisecond
 )
@@ -32,7 +33,7 @@ type world struct {
 	lost     error        // why the rest may be out of date
 }
 
-// feed keeps a world level with the server, through any number of its restarts.
+// feed keeps a world up to date with the server, through any number of its restarts.
 type feed struct {
 	connect func() (*client.Client, error)
 	changed chan struct{} // something is to be drawn again
@@ -55,10 +56,10 @@ func startFeed(ctx context.Context, connect func() (*client.Client, error)) (*fe
 	first := make(chan error, 1)
 	var once sync.Once
 	go func() {
-		for delay := retryLimit / 8; ; delay = min(2*delay, retryLimit) {
+		for delay := firstRetry; ; delay = min(2*delay, retryLimit) {
 			err := f.follow(ctx, func() {
 				once.Do(func() { first <- nil })
-				delay = retryLimit / 8
+				delay = firstRetry
 			})
 			once.Do(func() { first <- err })
 			f.change(func(w *world) { w.lost = err })

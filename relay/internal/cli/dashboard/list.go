@@ -31,7 +31,8 @@ type list struct {
 func newList(a *app) *list {
 	l := &list{app: a}
 	l.rebuild()
-	l.selectRow(max(slices.IndexFunc(l.rows, func(r row) bool { return r.project.Path == a.Dir }), 0))
+	here := slices.IndexFunc(l.rows, func(r row) bool { return r.project.Path == a.Dir })
+	l.selectRow(max(here, 0))
 	return l
 }
 
@@ -79,7 +80,8 @@ func (l *list) selectRow(place int) {
 		l.stopPreview()
 		return
 	}
-	if l.preview == nil || l.preview.session.WSURL != s.WSURL || l.preview.session.Surface != s.Surface {
+	isFollowed := l.preview != nil && l.preview.session.WSURL == s.WSURL && l.preview.session.Surface == s.Surface
+	if !isFollowed {
 		l.stopPreview()
 		l.preview = startPreview(l.app.ctx, l.app.feed, *s)
 	}
@@ -189,12 +191,6 @@ func (l *list) hints() (hints []hint) {
 			}
 		}
 	}
-	return append(
-		hints,
-		hint{"t", "task"},
-		hint{"q", "quit"},
-		hint{"tab", "next"},
-		hint{"/", "filter"},
-		hint{"?", "keys"},
-	)
+	always := []hint{{"t", "task"}, {"q", "quit"}, {"tab", "next"}, {"/", "filter"}, {"?", "keys"}}
+	return append(hints, always...)
 }

@@ -30,18 +30,26 @@ func (l *list) draw(width, height int) []string {
 	case l.zoomed:
 		return append(header, l.drawPreview(r, width, height)...)
 	case width >= sideBySide:
-		listWidth := min(width*2/5, 80)
-		lines := padded(l.drawRows(listWidth, height), height)
-		for y, line := range padded(l.drawPreview(r, width-listWidth-3, height), height) {
-			lines[y] = fit(lines[y], listWidth) + look.Faint.Paint(" │ ") + line
-		}
-		return append(header, lines...)
+		return append(header, l.drawSideBySide(r, width, height)...)
 	}
 	rows := l.drawRows(width, height/2)
 	return slices.Concat(header, rows, l.drawPreview(r, width, height-len(rows)))
 }
 
-func (l *list) header(width int) string {
+func (l *list) drawSideBySide(selected row, width, height int) []string {
+	const widestList, divider = 80, " │ "
+	listWidth := min(width*2/5, widestList)
+	previewWidth := width - listWidth - ansi.StringWidth(divider)
+	lines := padded(l.drawRows(listWidth, height), height)
+	preview := padded(l.drawPreview(selected, previewWidth, height), height)
+	for y := range lines {
+		lines[y] = fit(lines[y], listWidth) + look.Faint.Paint(divider) + preview[y]
+	}
+	return lines
+}
+
+// summary counts the sessions, those that need the user, and those at work.
+func (l *list) summary() string {
 	var needy, working int
 	for _, r := range l.all {
 		if r.needsYou() {
@@ -50,7 +58,7 @@ func (l *list) header(width int) string {
 			working++
 		}
 	}
-	parts := []string{count(len(l.all), "session")}
+	parts := []string{look.Counted(len(l.all), "session")}
 	if needy == 1 {
 		parts = append(parts, look.Marked.Paint("1 needs you"))
 	} else if needy > 1 {
@@ -59,7 +67,11 @@ func (l *list) header(width int) string {
 	if working > 0 {
 		parts = append(parts, look.Cyan.Paint(fmt.Sprint(working, " working")))
 	}
-	left := look.Bold.Paint("Commander") + "  " + strings.Join(parts, " · ")
+	return strings.Join(parts, " · ")
+}
+
+func (l *list) header(width int) string {
+	left := look.Bold.Paint("Commander") + "  " + l.summary()
 	if l.filtering || l.filter.value() != "" {
 		left = "/" + l.filter.draw(width/2, 1, l.filtering)[0]
 	}
@@ -117,10 +129,11 @@ func (l *list) heading(p model.Project) string {
 
 // drawRow leaves out the outcome, and then the agent, as the window narrows.
 func drawRow(r row, width int) string {
-	const agentWidth, statusWidth, outcomeWidth, nameWidth = 11, 20, 12, 16
+	const agentWidth, statusWidth, outcomeWidth, nameWidth, markWidth = 11, 20, 12, 16, 2
 	status := r.status()
-	columns := fit(status.Style.Paint(look.Inline(status.Text)), min(statusWidth, width/2))
-	room := width - 3 - min(statusWidth, width/2)
+	statusRoom := min(statusWidth, width/2)
+	columns := fit(status.Style.Paint(look.Inline(status.Text)), statusRoom)
+	room := width - markWidth - statusRoom - 1 // for the name
 	if room > nameWidth+agentWidth {
 		columns = fit(look.Inline(r.agent()), agentWidth) + " " + columns
 		room -= agentWidth + 1
@@ -133,7 +146,7 @@ func drawRow(r row, width int) string {
 	if r.needsYou() {
 		mark = look.Marked.Paint("● ")
 	}
-	return mark + fitName(branch(r.depth)+look.Inline(r.title()), room) + " " + columns
+	return mark + fitName(indentOf(r.depth)+look.Inline(r.title()), room) + " " + columns
 }
 
 func (l *list) drawPreview(r row, width, height int) []string {
@@ -158,7 +171,7 @@ func attemptFacts(a *model.Attempt) (facts []string) {
 		return nil
 	}
 	if a.Files > 0 {
-		facts = append(facts, count(a.Files, "file")+" "+diffSize(a.Additions, a.Deletions))
+		facts = append(facts, look.Counted(a.Files, "file")+" "+diffSize(a.Additions, a.Deletions))
 	}
 	if a.Check != nil {
 		facts = append(facts, "check "+look.Inline(a.Check.State))
@@ -167,7 +180,7 @@ func attemptFacts(a *model.Attempt) (facts []string) {
 		facts = append(facts, fmt.Sprintf("%d:%02d", a.WorkedSeconds/60, a.WorkedSeconds%60))
 	}
 	if cost := a.CostUSD; cost != nil && *cost > 0 {
-		facts = append(facts, costText(cost))
+		facts = append(facts, look.Cost(cost))
 	}
 	if a.Run != nil && a.Run.URL != "" {
 		facts = append(facts, look.Inline(a.Run.URL))

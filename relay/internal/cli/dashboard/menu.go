@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"fmt"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -32,6 +31,12 @@ func (m *menu) add(key, label string, run func() tea.Cmd) {
 	m.options = append(m.options, option{key, label, run})
 }
 
+// addRequest adds an option that makes one request, and then closes the menu and says done.
+func (m *menu) addRequest(key, label, done, routeText string, body any) {
+	request := route[nothing](routeText, body)
+	m.add(key, label, func() tea.Cmd { return finish(m.app, "Working", done, request) })
+}
+
 // addLeaving adds an option that does nothing.
 func (m *menu) addLeaving(key, label string) {
 	m.add(key, label, func() tea.Cmd {
@@ -41,11 +46,13 @@ func (m *menu) addLeaving(key, label string) {
 }
 
 func (m *menu) take(in input) tea.Cmd {
-	if i := slices.IndexFunc(m.options, func(o option) bool { return o.key == in.key }); i >= 0 && in.key != "" {
+	i := slices.IndexFunc(m.options, func(o option) bool { return o.key != "" && o.key == in.key })
+	if i >= 0 {
 		m.chosen = i
 		return m.options[i].run()
 	}
-	scrollsText := len(m.options) == 0 || m.text != "" && slices.Contains([]string{"pgup", "pgdown", "space"}, in.key)
+	turnsPage := in.key == "pgup" || in.key == "pgdown" || in.key == "space"
+	scrollsText := len(m.options) == 0 || m.text != "" && turnsPage
 	switch {
 	case in.key == "esc", in.key == "q", in.key == "enter" && len(m.options) == 0:
 		m.app.close(m)
@@ -76,7 +83,7 @@ func (m *menu) draw(width, height int) []string {
 	end := min(m.textTop+m.textHeight, len(text))
 	more := ""
 	if end < len(text) {
-		more = look.Marked.Paint(fmt.Sprintf("↓ %s; PgDn or Space scrolls", count(len(text)-end, "more line")))
+		more = look.Marked.Paint("↓ " + look.Counted(len(text)-end, "more line") + "; PgDn or Space scrolls")
 	}
 	return slices.Concat(lines, text[m.textTop:end], []string{more}, options)
 }
@@ -106,37 +113,4 @@ func (m *menu) hints() []hint {
 		return []hint{{"↑↓", "scroll"}, {"esc", "back"}}
 	}
 	return []hint{{"↑↓", "move"}, {"enter", "choose"}, {"esc", "back"}}
-}
-
-// question is a page that asks for a text.
-type question struct {
-	app    *app
-	title  string
-	about  string
-	field  editor
-	does   string // what Enter does, such as "save"
-	submit func(text string) tea.Cmd
-}
-
-func (q *question) take(in input) tea.Cmd {
-	switch in.key {
-	case "esc":
-		q.app.close(q)
-	case "enter":
-		return q.submit(q.field.value())
-	default:
-		q.field.take(in)
-	}
-	return nil
-}
-
-func (q *question) draw(width, height int) []string {
-	lines := []string{look.Bold.Paint(look.Inline(q.title))}
-	lines = append(lines, lastOf(paragraph(look.Faint, q.about, width), height/2)...)
-	lines = append(lines, "")
-	return append(lines, q.field.draw(width, height-len(lines), true)...)
-}
-
-func (q *question) hints() []hint {
-	return []hint{{"enter", q.does}, {"ctrl-j", "new line"}, {"esc", "back"}}
 }

@@ -57,7 +57,8 @@ func (p *mergePage) take(in input) tea.Cmd {
 		return p.read()
 	case p.landing == nil:
 	case in.key == "tab":
-		p.strategy = strategies[(slices.Index(strategies, p.strategy)+1)%len(strategies)]
+		next := slices.Index(strategies, p.strategy) + 1
+		p.strategy = strategies[next%len(strategies)]
 		return p.read()
 	case in.key == "ctrl+o":
 		p.app.open(p.otherWays())
@@ -73,8 +74,8 @@ func (p *mergePage) take(in input) tea.Cmd {
 
 func (p *mergePage) merge() tea.Cmd {
 	a := p.app
-	merge := route[model.Merge]("POST "+p.path()+"/merge",
-		model.MergeRequest{Strategy: p.strategy, Message: p.message.value()})
+	req := model.MergeRequest{Strategy: p.strategy, Message: p.message.value()}
+	merge := patiently(route[model.Merge]("POST "+p.path()+"/merge", req))
 	return wait(a, "Merging", merge, func(merged model.Merge, err error) tea.Cmd {
 		if err != nil {
 			a.fail(err)
@@ -95,11 +96,12 @@ func (p *mergePage) merge() tea.Cmd {
 }
 
 func (p *mergePage) resolve() tea.Cmd {
-	resolve := route[model.Resolution]("POST "+p.path()+"/resolve", model.ResolveRequest{Strategy: p.strategy})
+	req := model.ResolveRequest{Strategy: p.strategy}
+	resolve := patiently(route[model.Resolution]("POST "+p.path()+"/resolve", req))
 	return call(p.app, "Asking the agent", resolve, func(r model.Resolution) tea.Cmd {
 		p.app.close(p)
-		p.app.say(fmt.Sprintf("The agent is asked to resolve %s. Merge again when it is done.",
-			count(len(r.Files), "file")))
+		files := look.Counted(len(r.Files), "file")
+		p.app.say("The agent is asked to resolve " + files + ". Merge again when it is done.")
 		if r.Hold != "" {
 			p.app.warn(p.app.notice + " " + r.Hold + " Press l for the queue.")
 		}
@@ -118,15 +120,17 @@ func (p *mergePage) otherWays() *menu {
 		return nil
 	}
 	m.add("c", "Only commit to "+p.landing.Branch, func() tea.Cmd {
-		commit := route[model.Commit]("POST "+p.path()+"/commit", model.CommitRequest{Message: new(p.message.value())})
+		req := model.CommitRequest{Message: new(p.message.value())}
+		commit := patiently(route[model.Commit]("POST "+p.path()+"/commit", req))
 		return call(a, "Committing", commit, func(c model.Commit) tea.Cmd {
-			return done(fmt.Sprintf("Committed %s to %s as %.8s.", count(c.Files, "file"), c.Branch, c.Commit))
+			files := look.Counted(c.Files, "file")
+			return done(fmt.Sprintf("Committed %s to %s as %.8s.", files, c.Branch, c.Commit))
 		})
 	})
 	m.add("p", "Push, and open a pull request", func() tea.Cmd {
 		title, body, _ := strings.Cut(p.message.value(), "\n")
-		open := route[model.PullRequest]("POST "+p.path()+"/pull-request",
-			model.PullRequestRequest{Title: title, Body: new(strings.TrimSpace(body))})
+		req := model.PullRequestRequest{Title: title, Body: new(strings.TrimSpace(body))}
+		open := patiently(route[model.PullRequest]("POST "+p.path()+"/pull-request", req))
 		return call(a, "Pushing", open, func(pr model.PullRequest) tea.Cmd {
 			return done(fmt.Sprintf("Pull request #%d is %s: %s", pr.Number, pr.State, pr.URL))
 		})
@@ -139,10 +143,14 @@ func (p *mergePage) draw(width, height int) []string {
 		return []string{look.Bold.Paint("Merge " + look.Inline(p.row.label()))}
 	}
 	l := p.landing
+	facts := []string{
+		look.Counted(l.Totals.Files, "file") + " " + diffSize(l.Totals.Additions, l.Totals.Deletions),
+		look.Counted(l.Commits, "commit"),
+		look.Counted(l.Uncommitted, "file") + " uncommitted",
+	}
 	lines := []string{
 		look.Bold.Paint(look.Inline("Merge " + l.Branch + " into " + l.Base)),
-		fmt.Sprintf("%s %s · %s · %s uncommitted", count(l.Totals.Files, "file"),
-			diffSize(l.Totals.Additions, l.Totals.Deletions), count(l.Commits, "commit"), count(l.Uncommitted, "file")),
+		strings.Join(facts, " · "),
 		"",
 		"Strategy  " + switches(strategies, p.strategy),
 	}
@@ -178,58 +186,4 @@ func (p *mergePage) hints() []hint {
 		first.does = "have the agent resolve it"
 	}
 	return []hint{first, {"tab", "strategy"}, {"ctrl-o", "commit or PR"}, {"ctrl-j", "new line"}, {"esc", "back"}}
-}
-
-const discardsAreKept = "All that a discarded worktree holds is kept, apart from ignored files, " +
-	"and `commander discard --undo` brings it back."
-
-// clearMenu offers to discard the attempts that were not merged.
-func (a *app) clearMenu(merged row, others []model.Sibling) *menu {
-	m := &menu{app: a, title: "Discard the task's " + count(len(others), "other attempt") + "?"}
-	for _, other := range others {
-		m.text += other.Branch + "\n"
-	}
-	m.text += "\n" + discardsAreKept
-	m.addLeaving("n", "No, keep the worktrees") // first, so that a doubled Enter discards nothing
-	m.add("y", "Yes, discard them", func() tea.Cmd {
-		discard := route[model.Cleared]("POST "+projectPath(merged.project)+"/discard-others", nil)
-		return call(a, "Discarding", discard, func(cleared model.Cleared) tea.Cmd {
-			a.close(m)
-			a.reportDiscards(cleared)
-			return nil
-		})
-	})
-	return m
-}
-
-func (a *app) discardMenu(r row) *menu {
-	m := &menu{app: a, title: "Discard the worktree " + r.project.Name + "?"}
-	m.text = "Its sessions end, and its folder and branch are removed. " + discardsAreKept
-	m.addLeaving("n", "No, keep it")
-	m.add("y", "Yes, discard it", func() tea.Cmd {
-		discard := route[model.Discard]("DELETE "+projectPath(r.project)+"/worktree?discard=1", nil)
-		return call(a, "Discarding", discard, func(d model.Discard) tea.Cmd {
-			a.close(m)
-			a.reportDiscards(model.Cleared{Discards: []model.Discard{d}})
-			return nil
-		})
-	})
-	return m
-}
-
-func (a *app) reportDiscards(cleared model.Cleared) {
-	var done, trouble []string
-	for _, d := range cleared.Discards {
-		done = append(done, "Discarded "+d.Name+".")
-		if d.Warning != "" {
-			trouble = append(trouble, sentence(d.Warning))
-		}
-	}
-	for _, kept := range cleared.Kept {
-		trouble = append(trouble, "Kept "+kept.Branch+": "+kept.Detail)
-	}
-	a.say(strings.Join(done, " "))
-	if len(trouble) > 0 {
-		a.warn(strings.Join(append(done, trouble...), "\n"))
-	}
 }

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -79,29 +80,33 @@ func omission(f model.ChangedFile) string {
 // commentOn returns a comment, without its text, on some lines of one file. It is on the file as it is now, unless
 // all of them were removed. If none is code, it is on the whole file.
 func commentOn(path string, lines []diffLine) model.Comment {
-	for _, side := range []string{"", model.OldSide} {
-		c := model.Comment{Path: path, Side: side}
-		var quoted []string
-		for _, line := range lines {
-			if number := line.numberOn(side); number > 0 {
-				if len(quoted) == 0 {
-					c.Line = number
-				}
-				c.EndLine, quoted = number, append(quoted, line.text)
-			}
-		}
-		if len(quoted) == 0 {
-			continue
-		}
-		if len(quoted) == c.EndLine-c.Line+1 { // otherwise it spans hunks, and the server reads the lines between
-			c.Quote = strings.Join(quoted, "\n")
-		}
-		if c.EndLine == c.Line {
-			c.EndLine = 0
-		}
+	if c := commentOnSide(path, "", lines); c.Line > 0 {
+		return c
+	}
+	if c := commentOnSide(path, model.OldSide, lines); c.Line > 0 {
 		return c
 	}
 	return model.Comment{Path: path}
+}
+
+// commentOnSide returns a comment on those of the lines that one side has. With none, its line is 0.
+func commentOnSide(path, side string, lines []diffLine) model.Comment {
+	c := model.Comment{Path: path, Side: side}
+	var quoted []string
+	for _, line := range lines {
+		if number := line.numberOn(side); number > 0 {
+			c.Line = cmp.Or(c.Line, number)
+			c.EndLine = number
+			quoted = append(quoted, line.text)
+		}
+	}
+	if len(quoted) == c.EndLine-c.Line+1 { // otherwise it spans hunks, and the server reads the lines between
+		c.Quote = strings.Join(quoted, "\n")
+	}
+	if c.EndLine == c.Line {
+		c.EndLine = 0
+	}
+	return c
 }
 
 func (l diffLine) numberOn(side string) int {
@@ -109,15 +114,4 @@ func (l diffLine) numberOn(side string) int {
 		return l.old
 	}
 	return l.new
-}
-
-// placeOf is such as "main.go:3-5".
-func placeOf(c model.Comment) string {
-	switch {
-	case c.Line == 0:
-		return c.Path
-	case c.EndLine > c.Line:
-		return fmt.Sprintf("%s:%d-%d", c.Path, c.Line, c.EndLine)
-	}
-	return fmt.Sprintf("%s:%d", c.Path, c.Line)
 }

@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"commander/shared/model"
@@ -27,4 +29,23 @@ func TestACommentNamesAndQuotesItsLines(t *testing.T) {
 			t.Errorf("lines %d to %d: got %+v, want %+v", c.first, c.last, got, c.want)
 		}
 	}
+}
+
+// Each line from the first hunk on is kept, and a comment on them all stays within their numbers.
+func FuzzParsePatch(f *testing.F) {
+	f.Add(patch)
+	f.Add("@@ -0,0 +1 @@\r\n+a\r\n\\ No newline at end of file")
+	f.Fuzz(func(t *testing.T, patch string) {
+		lines := parsePatch(0, patch)
+		all := slices.Collect(strings.Lines(patch))
+		first := slices.IndexFunc(all, func(line string) bool { return strings.HasPrefix(line, "@@ ") })
+		if first >= 0 && len(lines) != len(all)-first {
+			t.Fatalf("%d of %d lines are kept", len(lines), len(all)-first)
+		}
+		c := commentOn("a", lines)
+		isAtALine := slices.ContainsFunc(lines, func(l diffLine) bool { return l.numberOn(c.Side) == c.Line })
+		if c.Line < 0 || c.Line > 0 && !isAtALine {
+			t.Fatalf("the comment is %+v", c)
+		}
+	})
 }

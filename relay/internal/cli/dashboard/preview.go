@@ -122,8 +122,9 @@ func (p *preview) openRequest() *model.Request {
 func (p *preview) draw(width, height int) []string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	isBlank := p.screen == nil && p.chat == ""
 	switch {
-	case p.problem != nil && (!client.Passing(p.problem) || p.screen == nil && p.chat == ""):
+	case p.problem != nil && (isBlank || !client.Passing(p.problem)):
 		return paragraph(look.Faint, sentence(p.problem.Error()), width)
 	case p.screen == nil:
 		return lastOf(paragraph(look.Plain, p.chat, width), height)

@@ -16,14 +16,17 @@ type queuePage struct {
 	row      row
 	path     string
 	queue    model.Queue
-	progress [2]int // the session's queued prompts and turns, when the queue was last read
+	progress queueProgress // the session's, when the queue was last read
 	selected int
 	top      int
 }
 
+// queueProgress is what changes in a session as its queue moves on.
+type queueProgress struct{ queued, turns int }
+
 func (a *app) openQueue(r row) tea.Cmd {
 	q := &queuePage{app: a, row: r, path: sessionPath(*r.session) + "/queue"}
-	q.progress = [2]int{r.session.Queued, r.session.Turns}
+	q.progress = queueProgress{r.session.Queued, r.session.Turns}
 	a.open(q)
 	return call(a, "Reading the queue", route[model.Queue]("GET "+q.path, nil), q.show)
 }
@@ -42,7 +45,7 @@ func (q *queuePage) show(queue model.Queue) tea.Cmd {
 
 func (q *queuePage) worldChanged() tea.Cmd {
 	s := q.app.world.sessions[q.row.id]
-	now := [2]int{s.Queued, s.Turns}
+	now := queueProgress{s.Queued, s.Turns}
 	if now == q.progress {
 		return nil
 	}
@@ -119,7 +122,8 @@ func (q *queuePage) draw(width, height int) []string {
 		if item.State != model.ItemWaiting {
 			text = "(" + item.State + ") " + text
 		}
-		lines = append(lines, choice(fmt.Sprintf("%d. %.1000s", i+1, look.Inline(text)), i == q.selected, width))
+		text = fmt.Sprintf("%d. %.1000s", i+1, look.Inline(text)) // no window is wider
+		lines = append(lines, choice(text, i == q.selected, width))
 	}
 	return lines
 }

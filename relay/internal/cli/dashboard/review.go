@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"commander/relay/internal/cli/look"
 	"commander/shared/model"
 )
 
@@ -26,7 +27,7 @@ func (d *diffPage) actOnLine(key string) tea.Cmd {
 	}
 	switch key {
 	case "c", "enter":
-		if line.draft != nil && d.anchor < 0 {
+		if line.draft != nil && d.anchor == noAnchor {
 			d.editComment(*line.draft)
 		} else {
 			d.addComment(f)
@@ -46,7 +47,7 @@ func (d *diffPage) actOnLine(key string) tea.Cmd {
 func (d *diffPage) addComment(f model.ChangedFile) {
 	first, last := d.selection()
 	comment := commentOn(f.Path, d.lines[first:last+1])
-	q := &question{app: d.app, title: "Comment on " + placeOf(comment), about: comment.Quote, does: "save"}
+	q := &question{app: d.app, title: "Comment on " + look.CommentPlace(comment), about: comment.Quote, does: "save"}
 	q.submit = func(text string) tea.Cmd {
 		comment.Text = text
 		return d.saveComment(q, route[model.Draft]("POST "+d.reviewPath()+"/drafts", comment))
@@ -55,7 +56,8 @@ func (d *diffPage) addComment(f model.ChangedFile) {
 }
 
 func (d *diffPage) editComment(draft model.Draft) {
-	q := &question{app: d.app, title: "Comment on " + placeOf(draft.Comment), about: draft.Quote, does: "save"}
+	title := "Comment on " + look.CommentPlace(draft.Comment)
+	q := &question{app: d.app, title: title, about: draft.Quote, does: "save"}
 	q.field = editorOf(draft.Text)
 	q.submit = func(text string) tea.Cmd {
 		return d.saveComment(q, route[model.Draft]("PATCH "+d.draftPath(draft), map[string]string{"text": text}))
@@ -95,10 +97,8 @@ func (d *diffPage) switchViewed(file int) tea.Cmd {
 	}
 	return call(d.app, "Saving", route[nothing]("PUT "+d.reviewPath()+"/viewed", mark), func(nothing) tea.Cmd {
 		d.rearrange(func() {
-			d.review.Viewed = slices.DeleteFunc(
-				d.review.Viewed,
-				func(v model.ViewedFile) bool { return v.Path == f.Path },
-			)
+			isOldMark := func(v model.ViewedFile) bool { return v.Path == f.Path }
+			d.review.Viewed = slices.DeleteFunc(d.review.Viewed, isOldMark)
 			if mark.Fingerprint != "" {
 				d.review.Viewed = append(d.review.Viewed, mark)
 			}
@@ -142,10 +142,10 @@ func (d *diffPage) openSending() {
 	var about strings.Builder
 	for _, draft := range d.review.Drafts {
 		review.Drafts = append(review.Drafts, draft.ID)
-		fmt.Fprintf(&about, "%s  %s\n", placeOf(draft.Comment), draft.Text)
+		fmt.Fprintf(&about, "%s  %s\n", look.CommentPlace(draft.Comment), draft.Text)
 	}
 	about.WriteString("\nAdd a remark about the whole, if you have one.")
-	title := fmt.Sprintf("Send %s to %s", count(len(review.Drafts), "comment"), d.row.label())
+	title := fmt.Sprintf("Send %s to %s", look.Counted(len(review.Drafts), "comment"), d.row.label())
 	q := &question{app: a, title: title, about: about.String(), does: "send"}
 	q.submit = func(text string) tea.Cmd {
 		review.Text = text

@@ -26,11 +26,11 @@ type row struct {
 func (w world) rows() []row {
 	var rows []row
 	add := func(r row, project uuid.UUID) {
-		var known bool
-		if r.project, known = w.projects[project]; !known {
+		p, isKnown := w.projects[project]
+		if !isKnown {
 			return // it is being read
 		}
-		r.repository = r.project
+		r.project, r.repository = p, p
 		if r.project.Parent != nil {
 			r.repository = w.projects[*r.project.Parent]
 		}
@@ -60,9 +60,8 @@ func isListed(s model.Session) bool {
 	if s.Role != model.RunScript && s.Role != model.CheckScript {
 		return s.Role == ""
 	}
-	end := s.Ending
-	hasFailed := end != nil && end.Reason == model.Exited && end.ExitCode != nil && *end.ExitCode != 0
-	return s.Process == model.Live || hasFailed
+	exitCode, _ := look.ExitCode(s.Ending)
+	return s.Process == model.Live || exitCode != 0
 }
 
 func compareRows(a, b row) int {
@@ -83,10 +82,13 @@ func compareRows(a, b row) int {
 }
 
 func compareProjects(a, b model.Project) int {
-	return cmp.Or(cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), slices.Compare(a.ID[:], b.ID[:]))
+	byName := cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
+	return cmp.Or(byName, slices.Compare(a.ID[:], b.ID[:]))
 }
 
 func (r row) isWorktree() bool { return r.project.Parent != nil }
+
+func (r row) isCheckedOut() bool { return r.attempt == nil || r.attempt.Step != model.StepCheckout }
 
 func (r row) doing(activity string) bool {
 	s := r.session
@@ -101,7 +103,8 @@ func (r row) needsYou() bool {
 	if r.session != nil && r.session.CarryOnAt != nil {
 		return false
 	}
-	return r.doing(model.Waiting) || r.hasFailed() || r.isUnread() && !r.doing(model.Working)
+	hasNews := r.isUnread() && !r.doing(model.Working)
+	return hasNews || r.doing(model.Waiting) || r.hasFailed()
 }
 
 // title is its name, and its worktree's. A name that only repeats the agent's says nothing beside that.
@@ -160,7 +163,8 @@ var checkMarks = map[string]string{
 	model.Failed:  look.Red.Paint("✗"),
 }
 
-// outcome is what is still queued, else an attempt's diff and check, else how long ago the session was used.
+// outcome is the last column. It has the first that there is of: the queued prompts, an attempt's diff and check, and
+// how long ago the session was used.
 func (r row) outcome() string {
 	switch {
 	case r.session != nil && r.session.Queued > 0:

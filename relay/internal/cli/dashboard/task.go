@@ -74,18 +74,7 @@ func (a *app) openTaskForm() {
 func newTaskForm(a *app) *taskForm {
 	f := &taskForm{app: a, agents: make([]agentChoice, len(a.Agents))}
 	var here uuid.UUID
-	for _, p := range a.world.projects {
-		if p.Parent == nil {
-			f.projects = append(f.projects, p)
-		}
-		if p.Path == a.Dir {
-			here = *cmp.Or(p.Parent, &p.ID)
-		}
-	}
-	if _, err := os.Stat(filepath.Join(a.Dir, ".git")); a.Dir != "" && err == nil && here == uuid.Nil {
-		f.projects = append(f.projects, model.Project{Name: filepath.Base(a.Dir), Path: a.Dir})
-	}
-	slices.SortFunc(f.projects, compareProjects)
+	f.projects, here = a.repositories()
 
 	// The user means the repository that they are in, until they select a session.
 	indexOf := func(id uuid.UUID) int {
@@ -96,12 +85,36 @@ func newTaskForm(a *app) *taskForm {
 		f.project = indexOf(r.repository.ID)
 	}
 	f.project = max(f.project, 0)
+
 	usual := 0
 	if len(f.projects) > 0 {
-		usual = max(slices.Index(a.Agents, f.projects[f.project].Defaults.Agent), 0)
+		defaults := f.projects[f.project].Defaults
+		usual = max(slices.Index(a.Agents, defaults.Agent), 0)
 	}
 	f.agents[usual].attempts = 1
 	return f
+}
+
+// repositories returns the projects that a task can start in, and the id of the current directory's.
+func (a *app) repositories() (all []model.Project, here uuid.UUID) {
+	for _, p := range a.world.projects {
+		if p.Parent == nil {
+			all = append(all, p)
+		}
+		if p.Path == a.Dir {
+			here = *cmp.Or(p.Parent, &p.ID)
+		}
+	}
+	if here == uuid.Nil && isRepository(a.Dir) {
+		all = append(all, model.Project{Name: filepath.Base(a.Dir), Path: a.Dir})
+	}
+	slices.SortFunc(all, compareProjects)
+	return all, here
+}
+
+func isRepository(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, ".git"))
+	return dir != "" && err == nil
 }
 
 func (f *taskForm) baseField() int { return firstAgentField + fieldsOfAnAgent*len(f.agents) }
@@ -133,12 +146,20 @@ func (f *taskForm) take(in input) tea.Cmd {
 // chooseProject takes an arrow, or a letter for the next project that begins with it.
 func (f *taskForm) chooseProject(in input) {
 	n := len(f.projects)
-	for distance := 1; distance <= n; distance++ {
-		next := (f.project + distance) % n
-		begins := in.text != "" && strings.HasPrefix(strings.ToLower(f.projects[next].Name), strings.ToLower(in.text))
-		if begins || in.key == "right" || in.key == "left" && distance == n-1 {
-			f.project = next
-			return
+	switch {
+	case n == 0:
+	case in.key == "right":
+		f.project = (f.project + 1) % n
+	case in.key == "left":
+		f.project = (f.project + n - 1) % n
+	case in.text != "":
+		for distance := 1; distance <= n; distance++ {
+			next := (f.project + distance) % n
+			name := strings.ToLower(f.projects[next].Name)
+			if strings.HasPrefix(name, strings.ToLower(in.text)) {
+				f.project = next
+				return
+			}
 		}
 	}
 }
@@ -202,12 +223,8 @@ func prepare(project model.Project) request[prepared] {
 	return func(ctx context.Context, api *client.Client) (p prepared, err error) {
 		p.project = project
 		if project.ID == uuid.Nil {
-			err = api.Do(
-				ctx,
-				"POST /api/projects",
-				map[string]string{"path": project.Path, "node": api.Node},
-				&p.project,
-			)
+			folder := map[string]string{"path": project.Path, "node": api.Node}
+			err = api.Do(ctx, "POST /api/projects", folder, &p.project)
 		}
 		if err == nil {
 			p.scripts, err = client.Get[model.ProjectScripts](ctx, api, projectPath(p.project)+"/scripts", nil)
@@ -248,7 +265,7 @@ func (f *taskForm) start(task model.NewTask, problems []string) tea.Cmd {
 	return call(a, "Starting", route[model.Task]("POST /api/tasks", task), func(started model.Task) tea.Cmd {
 		a.taskForm = nil
 		a.close(f)
-		a.say(fmt.Sprintf("Started “%s” with %s.", started.Name, count(len(started.Attempts), "attempt")))
+		a.say(fmt.Sprintf("Started “%s” with %s.", started.Name, look.Counted(len(started.Attempts), "attempt")))
 		if len(problems) > 0 {
 			a.warn(a.notice + "\n" + strings.Join(problems, "\n"))
 		}
@@ -257,55 +274,4 @@ func (f *taskForm) start(task model.NewTask, problems []string) tea.Cmd {
 		}
 		return nil
 	})
-}
-
-func (f *taskForm) draw(width, height int) []string {
-	const labelWidth = 10
-	label := func(field int, text string) string {
-		if field == f.focus {
-			return look.Heading.Paint(fit("› "+text, labelWidth))
-		}
-		return fit("  "+text, labelWidth)
-	}
-	line := func(field int, e *editor, unset string, room int) string {
-		if len(e.text) == 0 {
-			return e.draw(room, 1, field == f.focus)[0] + look.Faint.Paint(unset)
-		}
-		return e.draw(room, 1, field == f.focus)[0]
-	}
-	project := look.Faint.Paint("none yet")
-	if len(f.projects) > 0 {
-		p := f.projects[f.project]
-		project = "‹ " + look.Inline(p.Name) + " ›  " + look.Faint.Paint(look.Inline(p.Path))
-	}
-	settings := []string{"", label(projectField, "Project") + project}
-	for i, agent := range f.app.Agents {
-		const attemptsWidth = 15
-		choice, first := &f.agents[i], firstAgentField+fieldsOfAnAgent*i
-		room := max(width-3*labelWidth-attemptsWidth, 2) / 2
-		option := func(field int, name string, e *editor) string {
-			return label(first+field, name) + fit(line(first+field, e, "the usual", room), room)
-		}
-		attempts := fit("‹ "+count(choice.attempts, "attempt")+" ›", attemptsWidth)
-		settings = append(settings, label(first, agent)+attempts+
-			option(modelField, "Model", &choice.model)+option(personaField, "Persona", &choice.persona))
-	}
-	base := line(f.baseField(), &f.base, "what the project has checked out", width-labelWidth)
-	settings = append(settings, label(f.baseField(), "Base")+base)
-
-	room := max(height-len(settings)-2, 1)
-	lines := []string{look.Bold.Paint("New task"), label(promptField, "Prompt")}
-	prompt := f.prompt.draw(width-2, room, f.focus == promptField)
-	for _, text := range padded(prompt, max(len(prompt), min(room, 3))) {
-		lines = append(lines, "  "+text)
-	}
-	return append(lines, settings...)
-}
-
-func (f *taskForm) hints() []hint {
-	more := hint{"←→", "change"}
-	if f.focus == promptField {
-		more = hint{"ctrl-j", "new line"}
-	}
-	return []hint{{"enter", "start"}, {"tab", "next field"}, more, {"esc", "back"}}
 }

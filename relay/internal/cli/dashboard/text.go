@@ -37,11 +37,11 @@ func rule(title string, width int) string {
 	return line + look.Faint.Paint(strings.Repeat("─", max(width-ansi.StringWidth(line), 0)))
 }
 
-func withoutTabs(text string) string { return strings.ReplaceAll(text, "\t", "    ") }
-
 // paragraph makes any text inert, and breaks it into lines that fit.
 func paragraph(style look.Style, text string, width int) []string {
-	if text = strings.TrimRight(withoutTabs(look.Inert(text)), " \n"); text == "" {
+	text = look.WithoutTabs(look.Inert(text))
+	text = strings.TrimRight(text, " \n")
+	if text == "" {
 		return nil
 	}
 	lines := strings.Split(ansi.Wrap(text, max(width, 1), ""), "\n")
@@ -57,14 +57,6 @@ func choice(line string, chosen bool, width int) string {
 		return look.Reverse.Paint(fit("› "+ansi.Strip(line), width))
 	}
 	return "  " + line
-}
-
-// count is such as "1 file" or "3 files".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func diffSize(additions, deletions int) string {
@@ -93,7 +85,9 @@ func shortened(lines []string, height int) []string {
 
 // sentence gives a message of the server's a capital, unless it begins with a name such as a path.
 func sentence(text string) string {
-	if word, _, _ := strings.Cut(text, " "); word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == "" {
+	word, _, _ := strings.Cut(text, " ")
+	isPlainWord := word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == ""
+	if isPlainWord {
 		return strings.ToUpper(text[:1]) + text[1:]
 	}
 	return text

@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -14,17 +13,20 @@ import (
 
 // nested moves each row below that of the session which started it, and keeps the order otherwise.
 func nested(rows []row) []row {
-	isListed, children := map[uuid.UUID]bool{}, map[uuid.UUID][]row{}
+	isListed := map[uuid.UUID]bool{}
 	for _, r := range rows {
 		isListed[r.id] = true
 	}
-	tops := slices.DeleteFunc(slices.Clone(rows), func(r row) bool {
-		isChild := r.hasParent() && isListed[*r.session.Parent]
-		if isChild {
-			children[*r.session.Parent] = append(children[*r.session.Parent], r)
+	var tops []row
+	children := map[uuid.UUID][]row{}
+	for _, r := range rows {
+		if r.hasParent() && isListed[*r.session.Parent] {
+			parent := *r.session.Parent
+			children[parent] = append(children[parent], r)
+		} else {
+			tops = append(tops, r)
 		}
-		return isChild
-	})
+	}
 	all := make([]row, 0, len(rows))
 	var add func(rows []row, depth int)
 	add = func(rows []row, depth int) {
@@ -40,8 +42,8 @@ func nested(rows []row) []row {
 
 func (r row) hasParent() bool { return r.session != nil && r.session.Parent != nil }
 
-// branch leads from a parent's name to its child's.
-func branch(depth int) string {
+// indentOf leads from a parent's name to its child's.
+func indentOf(depth int) string {
 	if depth == 0 {
 		return ""
 	}
@@ -49,7 +51,8 @@ func branch(depth int) string {
 }
 
 func unlessInTree(r row) string {
-	if !r.hasParent() && (r.session == nil || r.session.CommanderTools != model.SessionTools) {
+	canStartSessions := r.session != nil && r.session.CommanderTools == model.SessionTools
+	if !r.hasParent() && !canStartSessions {
 		return r.label() + " has no parent, and cannot start sessions. `commander new --commander-tools sessions` can."
 	}
 	return ""
@@ -57,40 +60,34 @@ func unlessInTree(r row) string {
 
 // openTree shows who started whom and what each has cost, and offers to stop them.
 func (a *app) openTree(r row) tea.Cmd {
-	path := sessionPath(*r.session)
-	return call(a, "Reading", route[model.Tree]("GET "+path+"/tree", nil), func(tree model.Tree) tea.Cmd {
-		first := tree.Sessions[0].Session
-		total := costText(tree.CostUSD)
-		if tree.CostUSD != nil && len(tree.UnpricedModels) > 0 {
-			total += ", without the models that have no price"
-		}
-		m := &menu{app: a, title: fmt.Sprintf("The tree of “%s”: %s, %s",
-			first.Name, count(len(tree.Sessions), "session"), total)}
-		for _, member := range tree.Sessions {
-			s := member.Session
-			facts := []string{look.Inline(s.Name), s.Agent, look.StatusOf(s).Text, costText(member.CostUSD)}
-			m.text += branch(member.Depth) + strings.Join(facts, " · ") + "\n"
-		}
-		offerStop := func(key, label, done string, top model.Session) {
-			stop := route[nothing]("POST "+sessionPath(top)+"/stop-tree", nil)
-			m.add(key, label, func() tea.Cmd { return finish(a, "Stopping", done, stop) })
-		}
-		m.addLeaving("", "Leave them as they are")
-		offerStop("s", "Stop the whole tree", "Stopped the whole tree.", first)
-		if r.hasParent() {
-			offerStop("b", "Stop only "+r.label()+", and those that it started", "Stopped "+r.label()+".", *r.session)
-		}
-		a.open(m)
+	read := route[model.Tree]("GET "+sessionPath(*r.session)+"/tree", nil)
+	return call(a, "Reading", read, func(tree model.Tree) tea.Cmd {
+		a.open(a.treeMenu(r, tree))
 		return nil
 	})
 }
 
-func costText(cost *float64) string {
-	switch {
-	case cost == nil:
-		return "no price"
-	case *cost > 0 && *cost < 0.01:
-		return "<$0.01"
+func (a *app) treeMenu(r row, tree model.Tree) *menu {
+	first := tree.Sessions[0].Session
+	total := look.Cost(tree.CostUSD)
+	if tree.CostUSD != nil && len(tree.UnpricedModels) > 0 {
+		total += ", without the models that have no price"
 	}
-	return fmt.Sprintf("$%.2f", *cost)
+	size := look.Counted(len(tree.Sessions), "session")
+	m := &menu{app: a, title: fmt.Sprintf("The tree of “%s”: %s, %s", first.Name, size, total)}
+	for _, member := range tree.Sessions {
+		s := member.Session
+		facts := []string{look.Inline(s.Name), s.Agent, look.StatusOf(s).Text, look.Cost(member.CostUSD)}
+		m.text += indentOf(member.Depth) + strings.Join(facts, " · ") + "\n"
+	}
+	offerStop := func(key, label, done string, top model.Session) {
+		stop := route[nothing]("POST "+sessionPath(top)+"/stop-tree", nil)
+		m.add(key, label, func() tea.Cmd { return finish(a, "Stopping", done, stop) })
+	}
+	m.addLeaving("", "Leave them as they are")
+	offerStop("s", "Stop the whole tree", "Stopped the whole tree.", first)
+	if r.hasParent() {
+		offerStop("b", "Stop only "+r.label()+", and those that it started", "Stopped "+r.label()+".", *r.session)
+	}
+	return m
 }

@@ -24,7 +24,7 @@ func TestChildrenAreListedBelowTheirParents(t *testing.T) {
 	}
 	var got []string
 	for _, r := range nested(rows) {
-		got = append(got, branch(r.depth)+r.title())
+		got = append(got, indentOf(r.depth)+r.title())
 	}
 	if want := []string{"lead", "↳ first", "  ↳ helper", "↳ second", "other", "orphan"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)

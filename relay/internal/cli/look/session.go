@@ -20,34 +20,10 @@ var outcomeStyles = map[string]Style{model.Done: Green, model.Failed: Red, model
 
 // StatusOf returns what a list says of s.
 func StatusOf(s model.Session) Status {
-	var status Status
-	switch activity, unread := orEmpty(s.Activity), orEmpty(s.Unread); {
-	case s.State == model.StateTrashed:
+	if s.State == model.StateTrashed {
 		return word(s.State, Faint)
-	case s.LastError != nil && s.Process == model.Parked && unread != model.Interrupted:
-		status = failedStatus(s)
-		status.Word = s.Process
-	case s.Unreachable && s.Process == model.Live:
-		status = word("unreachable", Yellow)
-	case s.Process != model.Live && unread == model.Interrupted:
-		status = word(unread, Yellow)
-	case s.Process != model.Live:
-		status = endedStatus(s)
-	case s.LastError != nil && activity == model.Waiting && orEmpty(s.WaitingFor) == "question":
-		status = Status{failedStatus(s).Text, activity, Marked}
-	case activity == model.Waiting:
-		status = Status{"waiting: " + cmp.Or(orEmpty(s.WaitingFor), "input"), activity, Marked}
-	case activity == model.Working:
-		status = word(activity, Cyan)
-	case s.LastError != nil:
-		status = failedStatus(s)
-	case unread != "":
-		status = word(unread, outcomeStyles[unread])
-	case s.IsStateUnknown() && s.Agent != "shell":
-		status = Status{"live, state unknown", model.Live, Plain}
-	default:
-		status = word(cmp.Or(activity, model.Live), Plain)
 	}
+	status := processStatus(s)
 	if s.Unconfirmed {
 		status.Text, status.Style = status.Text+", prompt unconfirmed", Yellow
 	} else if s.Queued > 0 {
@@ -59,14 +35,63 @@ func StatusOf(s model.Session) Status {
 	return status
 }
 
+// processStatus says what a session's process is doing, or how it ended.
+func processStatus(s model.Session) Status {
+	activity, unread := OrEmpty(s.Activity), OrEmpty(s.Unread)
+	switch {
+	case s.LastError != nil && s.Process == model.Parked && unread != model.Interrupted:
+		status := failedStatus(s)
+		status.Word = s.Process
+		return status
+	case s.Unreachable && s.Process == model.Live:
+		return word("unreachable", Yellow)
+	case s.Process != model.Live && unread == model.Interrupted:
+		return word(unread, Yellow)
+	case s.Process != model.Live:
+		return endedStatus(s)
+	case s.LastError != nil && activity == model.Waiting && OrEmpty(s.WaitingFor) == "question":
+		return Status{failedStatus(s).Text, activity, Marked}
+	case activity == model.Waiting:
+		return Status{"waiting: " + cmp.Or(OrEmpty(s.WaitingFor), "input"), activity, Marked}
+	case activity == model.Working:
+		return word(activity, Cyan)
+	case s.LastError != nil:
+		return failedStatus(s)
+	case unread != "":
+		return word(unread, outcomeStyles[unread])
+	case s.IsStateUnknown() && s.Agent != "shell":
+		return Status{"live, state unknown", model.Live, Plain}
+	}
+	return word(cmp.Or(activity, model.Live), Plain)
+}
+
 func endedStatus(s model.Session) Status {
-	switch ending := cmp.Or(s.Ending, &model.Ending{}); {
-	case ending.Reason == model.Stopped:
+	if s.Ending != nil && s.Ending.Reason == model.Stopped {
 		return word(model.Stopped, Faint)
-	case ending.Reason == model.Exited && ending.ExitCode != nil && *ending.ExitCode != 0:
-		return Status{fmt.Sprintf("exited (%d)", *ending.ExitCode), s.Process, Red}
+	}
+	if code, _ := ExitCode(s.Ending); code != 0 {
+		return Status{fmt.Sprintf("exited (%d)", code), s.Process, Red}
 	}
 	return word(s.Process, Faint)
+}
+
+// ExitCode returns the code of a process that has exited by itself. The ending may be nil.
+func ExitCode(ending *model.Ending) (code int, hasExited bool) {
+	if ending == nil || ending.Reason != model.Exited || ending.ExitCode == nil {
+		return 0, false
+	}
+	return *ending.ExitCode, true
+}
+
+// CommentPlace says what a comment is on, such as "main.go:3-5".
+func CommentPlace(c model.Comment) string {
+	switch {
+	case c.Line == 0:
+		return c.Path
+	case c.EndLine > c.Line:
+		return fmt.Sprintf("%s:%d-%d", c.Path, c.Line, c.EndLine)
+	}
+	return fmt.Sprintf("%s:%d", c.Path, c.Line)
 }
 
 // Option describes one way to answer a request.
@@ -81,11 +106,4 @@ func Option(o model.Option) string {
 		text += ": " + o.Description
 	}
 	return text
-}
-
-func orEmpty(s *string) string {
-	if s == nil {
-		return ""
-	}
-	return *s
 }

@@ -2,9 +2,7 @@
 package look
 
 import (
-	"fmt"
 	"strings"
-	"time"
 	"unicode"
 
 	"commander/shared/transcript"
@@ -38,8 +36,9 @@ func (s Style) Paint(text string) string {
 // Acts reports whether a terminal would act on r, or let it reorder the text around it.
 func Acts(r rune) bool {
 	isControl := unicode.IsControl(r) && r != '\n' && r != '\t'
-	reorders := r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2069
-	return isControl || reorders
+	isOverride := r >= 0x202a && r <= 0x202e
+	isIsolate := r >= 0x2066 && r <= 0x2069
+	return isControl || isOverride || isIsolate
 }
 
 // Visible returns text with a sign in place of each character that a terminal acts on.
@@ -65,18 +64,13 @@ var blanks = strings.NewReplacer("\n", " ", "\t", " ")
 // Inline is [Inert] for what has to stay on one line.
 func Inline(text string) string { return blanks.Replace(Inert(text)) }
 
-// Ago says briefly how long ago t was.
-func Ago(t time.Time) string {
-	switch age := time.Since(t); {
-	case age < -time.Minute || age >= 14*24*time.Hour:
-		return t.Local().Format(time.DateOnly)
-	case age < time.Minute:
-		return "now"
-	case age < time.Hour:
-		return fmt.Sprintf("%dm ago", age/time.Minute)
-	case age < 48*time.Hour:
-		return fmt.Sprintf("%dh ago", age/time.Hour)
-	default:
-		return fmt.Sprintf("%dd ago", age/(24*time.Hour))
+// WithoutTabs puts four spaces in place of each tab, whose own width depends on where it stands.
+func WithoutTabs(text string) string { return strings.ReplaceAll(text, "\t", "    ") }
+
+// OrEmpty returns a text that may be absent.
+func OrEmpty(text *string) string {
+	if text == nil {
+		return ""
 	}
+	return *text
 }

@@ -43,10 +43,9 @@ func TestClaudeFindsAnOldFactAndHasACodexChildWorkOnIt(t *testing.T) {
 		"Have the staging database checked",
 		tool("search_history", body{"query": "staging database"}),
 		tool("read_conversation", body{"conversation": conversation}),
-		tool(
-			"start_session",
-			body{"agent": "codex", "name": "checker", "worktree": "check", "prompt": "Check heron-7"},
-		),
+		tool("start_session", body{
+			"agent": "codex", "name": "checker", "worktree": "check", "prompt": "Check heron-7",
+		}),
 		tool("wait", body{"session": "checker", "timeout": 300}),
 		tool("send", body{"session": "checker", "text": "ESCALATE: touch checked"}),
 		tool("wait", body{"session": "checker", "timeout": 300}),
@@ -115,7 +114,8 @@ func TestTheToolsHoldInCodexsSandboxThroughARestartAParkAndAFork(t *testing.T) {
 
 	s.Edit(body{"archived": true})
 	apitest.Eventually(t, func() string {
-		if w.Do("POST /api/admin/sweep", nil); s.Now().Get("process").Str != "parked" {
+		w.Do("POST /api/admin/sweep", nil)
+		if s.Now().Get("process").Str != "parked" {
 			return "it is not parked"
 		}
 		return ""

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"commander/relay/internal/cli/look"
 	"commander/shared/transcript"
 )
 
@@ -86,7 +87,8 @@ func weigh(text string) (weight int) {
 // fitting returns the length of the longest start of text that weighs at most room.
 func fitting(text string, room int) int {
 	for i, r := range text {
-		if room -= weightOf(r); room < 0 {
+		room -= weightOf(r)
+		if room < 0 {
 			return i
 		}
 	}
@@ -108,5 +110,12 @@ func when(t time.Time) string {
 	if t.IsZero() {
 		return "undated"
 	}
-	return t.Local().Format("2006-01-02 15:04")
+	return look.Moment(t)
+}
+
+// offerMore says how to get the next page, if there is one.
+func (a *answer) offerMore(cursor string) {
+	if cursor != "" {
+		a.say("There is more: repeat the call with cursor %s", cursor)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"commander/relay/internal/cli/client"
+	"commander/relay/internal/cli/look"
 	"commander/shared/fault"
 	"commander/shared/model"
 )
@@ -58,19 +59,28 @@ func (t *tools) blame(ctx context.Context, api *client.Client, in blameInput) (s
 
 func (t *tools) blameRoute(ctx context.Context, api *client.Client, path string) (string, client.Query, error) {
 	own, err := t.ownSession(ctx, api)
+	if err != nil {
+		return "", nil, err
+	}
 	if own != nil {
 		return sessionPath(*own) + "/blame", client.Query{"path": path}, nil
 	}
-	if err == nil && !strings.HasPrefix(path, "~") {
-		path, err = filepath.Abs(path)
+	if !strings.HasPrefix(path, "~") {
+		if path, err = filepath.Abs(path); err != nil {
+			return "", nil, err
+		}
 	}
-	return "/api/transcripts/blame", client.Query{"path": path, "node": api.Node, "redact": "1"}, err
+	return "/api/transcripts/blame", client.Query{"path": path, "node": api.Node, "redact": "1"}, nil
 }
 
+// extend adds a line to the last stretch if the same edit wrote both, and otherwise begins a new one.
 func extend(stretches []stretch, line model.BlamedLine) []stretch {
-	if n := len(stretches); n > 0 && orEmpty(stretches[n-1].MessageID) == orEmpty(line.MessageID) {
-		stretches[n-1].last = line.Line
-		return stretches
+	if len(stretches) > 0 {
+		previous := &stretches[len(stretches)-1]
+		if look.OrEmpty(previous.MessageID) == look.OrEmpty(line.MessageID) {
+			previous.last = line.Line
+			return stretches
+		}
 	}
 	return append(stretches, stretch{line, line.Line})
 }
@@ -98,11 +108,4 @@ func describeBlame(file model.Blame, stretches []stretch) string {
 		}
 	}
 	return a.String()
-}
-
-func orEmpty(s *string) string {
-	if s == nil {
-		return ""
-	}
-	return *s
 }

@@ -57,8 +57,8 @@ func TestHistoryComesMaskedQuotedAndInSmallPages(t *testing.T) {
 		t.Errorf("the pages have %d of a long message's 3000 lines", got)
 	}
 
-	hit := regexp.MustCompile(`message (\S+)`).
-		FindStringSubmatch(m.Call("search_history", body{"query": `"number 20"`}))
+	hits := m.Call("search_history", body{"query": `"number 20"`})
+	hit := regexp.MustCompile(`message (\S+)`).FindStringSubmatch(hits)
 	around := m.Call("read_conversation", body{"conversation": id, "message": hit[1]})
 	contains(t, around, "21. user", "heron number 20.")
 	lacks(t, around, "number 17.")
@@ -81,13 +81,9 @@ func TestBlameGroupsLinesByTheEditThatWroteThem(t *testing.T) {
 	agent := w.agentOf(w.Start(w.Repo, "claude", body{"commanderTools": "history", "birth": "blank"}))
 
 	for _, m := range []*apitest.MCP{w.mcp(""), w.mcp(agent.Token)} {
-		contains(
-			t,
-			m.Call("blame", body{"path": "cart.go"}),
-			"lines 1-2: conversation "+conversation.ID+", message "+wrote,
-			"> Prompt: Add a cart",
-			"lines 3-3: no agent",
-		)
+		blamed := m.Call("blame", body{"path": "cart.go"})
+		contains(t, blamed, "lines 1-2: conversation "+conversation.ID+", message "+wrote)
+		contains(t, blamed, "> Prompt: Add a cart", "lines 3-3: no agent")
 		lacks(t, m.Call("blame", body{"path": "cart.go:3"}), "lines 1-2")
 		m.Refused("blame", body{"path": " "}, "name a file")
 		m.Refused("blame", body{"path": "../.gitconfig"}, "outside")

@@ -85,6 +85,8 @@ func acting(name, description string) *sdk.Tool {
 	return &sdk.Tool{Name: name, Description: description}
 }
 
+type toolResult = sdk.CallToolResult
+
 // add registers a tool whose answer is text. Its failure is a result, so that the model reads it.
 func add[In any](
 	t *tools,
@@ -92,21 +94,17 @@ func add[In any](
 	tool *sdk.Tool,
 	run func(context.Context, *client.Client, In) (string, error),
 ) {
-	sdk.AddTool(
-		server,
-		tool,
-		func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
-			var text string
-			api, err := t.Connect()
-			if err == nil {
-				text, err = run(ctx, api, in)
-			}
-			if err != nil {
-				return nil, nil, advised(err)
-			}
-			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}, nil, nil
-		},
-	)
+	sdk.AddTool(server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*toolResult, any, error) {
+		api, err := t.Connect()
+		if err != nil {
+			return nil, nil, advised(err)
+		}
+		text, err := run(ctx, api, in)
+		if err != nil {
+			return nil, nil, advised(err)
+		}
+		return &toolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}, nil, nil
+	})
 }
 
 // advised adds what a model can do about an error whose own advice is for a person.
@@ -138,8 +136,8 @@ func (t *tools) ownSession(ctx context.Context, api *client.Client) (*uuid.UUID,
 	return t.token.Session, nil
 }
 
-// pageSize returns a limit that a model has given, within bounds.
-func pageSize(asked, usual, most int) int {
+// bounded returns a number that a model has given, or the usual one if it gave none, and at most the most.
+func bounded(asked, usual, most int) int {
 	if asked <= 0 {
 		return usual
 	}

@@ -45,7 +45,9 @@ func parseBookmark(cursor string) (b bookmark, err error) {
 	detail, rest, _ := strings.Cut(strings.TrimSpace(cursor), ":")
 	offset, message, _ := strings.Cut(rest, ":")
 	b = bookmark{detail: detail, message: message}
-	if b.offset, err = strconv.Atoi(offset); err != nil || b.offset < 0 || message == "" {
+	b.offset, err = strconv.Atoi(offset)
+	isView := detail == plainView || detail == fullView
+	if err != nil || !isView || b.offset < 0 || message == "" {
 		return b, errBadCursor
 	}
 	return b, nil
@@ -76,7 +78,7 @@ func (*tools) readConversation(ctx context.Context, api *client.Client, in readI
 	case at.message != "":
 		before = leadIn
 	default:
-		before = pageSize(in.Last, 0, mostLast)
+		before = bounded(in.Last, 0, mostLast)
 	}
 
 	read := func() (messagePage, error) {
@@ -86,7 +88,8 @@ func (*tools) readConversation(ctx context.Context, api *client.Client, in readI
 		})
 	}
 	page, err := read()
-	if err != nil && fault.From(err).Code == "message_not_found" && at.detail == plainView { // as a tool's output is
+	isMissing := err != nil && fault.From(err).Code == "message_not_found"
+	if isMissing && at.detail == plainView { // a tool's output is only in the full view
 		at.detail = fullView
 		page, err = read()
 	}
@@ -108,11 +111,13 @@ func describeMessages(page messagePage, at bookmark) string {
 			return a.String()
 		}
 		a.say("%d. %s, %s, message %s", page.Start+i+1, speaker(m), when(m.Time), m.ID)
-		if text = text[offset:]; isLeadIn {
+		text = text[offset:]
+		if isLeadIn {
 			text = clip(text, leadInRoom)
 		}
 		end := fitting(text, a.room())
-		if a.quote(text[:end]); end < len(text) {
+		a.quote(text[:end])
+		if end < len(text) {
 			next.offset += end
 			a.offerMore(next.String())
 			return a.String()

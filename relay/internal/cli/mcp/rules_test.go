@@ -73,12 +73,14 @@ func TestASessionReadsItsOwnRepositoryMaskedUnlessThatIsWidened(t *testing.T) {
 	}
 	lacks(t, agent.Get("/api/claude-sessions/"+own+"/prompts").Raw, secret)
 	for _, id := range []string{foreign, trashed} {
-		for _, path := range []string{"claude-sessions/%s", "claude-sessions/%s/prompts", "transcripts/search?q=heron&sid=%s"} {
+		for _, path := range []string{
+			"claude-sessions/%s", "claude-sessions/%s/prompts", "transcripts/search?q=heron&sid=%s",
+		} {
 			agent.Refused("GET /api/"+fmt.Sprintf(path, id), nil, 404, "in this repository's history")
 		}
 	}
-	w.mcp(agent.Token).
-		Refused("search_history", body{"query": "heron", "project": elsewhere}, "only its own repository")
+	outside := body{"query": "heron", "project": elsewhere}
+	w.mcp(agent.Token).Refused("search_history", outside, "only its own repository")
 
 	_, wide := w.parent("claude", body{"historyScope": "all"})
 	m := w.mcp(wide.Token)
@@ -119,10 +121,8 @@ func TestAChildGetsNoMoreThanItsParentHas(t *testing.T) {
 	w.Do("POST /api/personas", body{"name": "deployer", "env": body{"KEY": "hunter2"}})
 	w.Do("POST /api/personas", body{"name": "bold", "permissionMode": "bypassPermissions"})
 	w.Do("POST /api/personas", body{"name": "reviewer", "instructions": "Be brief."})
-	parent, agent := w.parent(
-		"claude",
-		body{"permissionMode": "acceptEdits", "args": []string{"--disallowedTools=Bash"}},
-	)
+	confined := body{"permissionMode": "acceptEdits", "args": []string{"--disallowedTools=Bash"}}
+	parent, agent := w.parent("claude", confined)
 	w.Do("PATCH /api/projects/"+w.Repo, body{"defaults": body{
 		"agent": "codex", "permissionMode": "danger-full-access", "args": []string{"--yolo"}, "persona": "deployer",
 	}})
@@ -179,9 +179,9 @@ func TestATreeHasLimitsAndStopsInOneStep(t *testing.T) {
 
 	var asking sync.WaitGroup
 	for i := range model.MaxLiveChildren { // side by side, and so in worktrees
-		asking.Go(
-			func() { agent.Try("POST /api/sessions", body{"project_id": w.Repo, "worktree": fmt.Sprint("b", i)}) },
-		)
+		asking.Go(func() {
+			agent.Try("POST /api/sessions", body{"project_id": w.Repo, "worktree": fmt.Sprint("b", i)})
+		})
 	}
 	asking.Wait()
 	childAgent.Refused("POST /api/sessions", body{"project_id": w.Repo}, 409, "already has 8 live children")

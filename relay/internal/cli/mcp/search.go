@@ -43,7 +43,7 @@ type searchPage struct {
 func (t *tools) searchHistory(ctx context.Context, api *client.Client, in searchInput) (string, error) {
 	q := client.Query{
 		"agent": strings.ToLower(strings.TrimSpace(in.Agent)), "redact": "1", "cursor": strings.TrimSpace(in.Cursor),
-		"limit": strconv.Itoa(pageSize(in.Limit, usualHits, mostHits)),
+		"limit": strconv.Itoa(bounded(in.Limit, usualHits, mostHits)),
 	}
 	if err := t.narrow(ctx, api, in.Project, q); err != nil {
 		return "", err
@@ -121,11 +121,4 @@ func listConversations(ctx context.Context, api *client.Client, q client.Query) 
 	}
 	a.offerMore(page.NextCursor)
 	return a.String(), err
-}
-
-// offerMore says how to get the next page, if there is one.
-func (a *answer) offerMore(cursor string) {
-	if cursor != "" {
-		a.say("There is more: repeat the call with cursor %s", cursor)
-	}
 }

@@ -88,10 +88,14 @@ func (*tools) readScreen(ctx context.Context, api *client.Client, in screenInput
 	var a answer
 	a.describeSession(s)
 	// The end is what matters, and an agent leaves gaps above it.
-	lines := slices.Compact(strings.Split(strings.TrimSpace(plain(screen.Text)), "\n"))
+	text := strings.TrimSpace(plain(screen.Text))
+	lines := slices.Compact(strings.Split(text, "\n"))
 	first, room := len(lines), a.room()
-	for ; first > 0 && weigh(lines[first-1]+"\n") <= room; first-- {
+	for ; first > 0; first-- {
 		room -= weigh(lines[first-1] + "\n")
+		if room < 0 {
+			break
+		}
 	}
 	if first > 0 {
 		a.say("The screen's first %d lines are left out.", first)
@@ -172,12 +176,13 @@ func (t *tools) send(ctx context.Context, api *client.Client, in sendInput) (str
 	case err != nil:
 		return "", err
 	case in.Stop && in.Text != "":
-		return "", fault.Invalid(
-			"give either text or stop; to let it finish first, send the text, wait, and then stop it",
-		)
+		return "", fault.Invalid("give either text or stop; " +
+			"to let it finish first, send the text, wait, and then stop it")
 	case in.Stop:
-		return "It has no process now. Its conversation and its files stay.",
-			api.Do(ctx, "POST "+sessionPath(s.ID)+"/stop-tree", nil, nil)
+		if err := api.Do(ctx, "POST "+sessionPath(s.ID)+"/stop-tree", nil, nil); err != nil {
+			return "", err
+		}
+		return "It has no process now. Its conversation and its files stay.", nil
 	case s.Process == model.Exited:
 		return "", fault.Conflict("that session has ended, so nothing was sent; start a new one")
 	}
@@ -191,18 +196,22 @@ func (t *tools) send(ctx context.Context, api *client.Client, in sendInput) (str
 	}
 	began := time.Now()
 	err = api.Do(ctx, "POST "+sessionPath(s.ID)+"/input", map[string]any{"text": in.Text, "submit": true}, nil)
-	switch {
-	case err == nil:
-		t.note(s.ID, func(p *progress) { p.sentAt = began })
-		return "The agent has the prompt. Call wait for its answer.", nil
-	case fault.From(err).Code == "waiting":
-		err = fault.Conflict(
-			"nothing was sent, since the session has a request that only the user can answer; call wait",
-		)
-	case fault.From(err).Code == "busy":
-		err = fault.Conflict(
-			"nothing was sent, since this agent takes no text during a turn; call wait, and send again",
-		)
+	if err != nil {
+		return "", notSent(err)
 	}
-	return "", err
+	t.note(s.ID, func(p *progress) { p.sentAt = began })
+	return "The agent has the prompt. Call wait for its answer.", nil
+}
+
+// notSent says what a model can do about a prompt that was refused.
+func notSent(err error) error {
+	switch fault.From(err).Code {
+	case "waiting":
+		return fault.Conflict("nothing was sent, since the session has a request that only the user can answer; " +
+			"call wait")
+	case "busy":
+		return fault.Conflict("nothing was sent, since this agent takes no text during a turn; " +
+			"call wait, and send again")
+	}
+	return err
 }

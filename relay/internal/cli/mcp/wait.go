@@ -9,6 +9,7 @@ import (
 
 	"commander/relay/internal/agent"
 	"commander/relay/internal/cli/client"
+	"commander/relay/internal/cli/look"
 	"commander/shared/model"
 	"commander/shared/transcript"
 )
@@ -50,8 +51,9 @@ func (t *tools) wait(ctx context.Context, api *client.Client, in waitInput) (str
 		return "", err
 	}
 	known := t.note(s.ID, func(*progress) {})
-	seconds := pageSize(in.Timeout, int(usualWait.Seconds()), int(longestWait.Seconds()))
-	s, isSettled, err := t.poll(ctx, s, known.toldRequest, time.Now().Add(time.Duration(seconds)*time.Second))
+	seconds := bounded(in.Timeout, int(usualWait.Seconds()), int(longestWait.Seconds()))
+	deadline := time.Now().Add(time.Duration(seconds) * time.Second)
+	s, isOver, err := t.poll(ctx, s, known.toldRequest, deadline)
 	if err != nil {
 		return "", err
 	}
@@ -59,23 +61,24 @@ func (t *tools) wait(ctx context.Context, api *client.Client, in waitInput) (str
 	var a answer
 	a.describeSession(s)
 	switch {
-	case orEmpty(s.Activity) == model.Waiting:
+	case look.OrEmpty(s.Activity) == model.Waiting:
 		t.note(s.ID, func(p *progress) { p.toldRequest = requestOf(s) })
 		a.say("It is waiting for the user, who has been told. You cannot answer for them. " +
 			"Do other work, or call wait again, which then waits for their answer.")
 		return a.String(), nil
-	case !isSettled && s.IsStateUnknown():
+	case !isOver && s.IsStateUnknown():
 		a.say("Commander cannot tell when this program is idle. Call read_screen.")
 		return a.String(), nil
-	case !isSettled:
+	case !isOver:
 		a.say("It has not finished after %d s. Call wait again.", seconds)
 		return a.String(), nil
 	case s.Process != model.Live:
 		a.say("It has no process now.")
 	}
-	if outcome := orEmpty(s.LastOutcome); outcome == model.Failed {
+	switch look.OrEmpty(s.LastOutcome) {
+	case model.Failed:
 		a.sayFailure(s)
-	} else if outcome == model.Interrupted {
+	case model.Interrupted:
 		a.say("Its last turn was cut short.")
 	}
 	reply, err := t.awaitReply(ctx, s, known.sentAt)
@@ -97,7 +100,7 @@ func (a *answer) sayFailure(s model.Session) {
 
 // requestOf tells one thing that a session waits at from the next.
 func requestOf(s model.Session) string {
-	return cmp.Or(orEmpty(s.RequestID), orEmpty(s.WaitingFor), model.Waiting)
+	return cmp.Or(look.OrEmpty(s.RequestID), look.OrEmpty(s.WaitingFor), model.Waiting)
 }
 
 // poll returns once the session has ended, has been idle for a moment, or has a request other than told. It outlasts
@@ -107,12 +110,13 @@ func (t *tools) poll(
 	s model.Session,
 	told string,
 	deadline time.Time,
-) (_ model.Session, isSettled bool, away error) {
+) (_ model.Session, isOver bool, away error) {
 	for wasIdle := false; ; {
-		activity := orEmpty(s.Activity)
+		activity := look.OrEmpty(s.Activity)
 		isIdle := away == nil && activity == model.Idle
+		hasNewRequest := activity == model.Waiting && requestOf(s) != told
 		switch {
-		case s.Process != model.Live, isIdle && wasIdle, activity == model.Waiting && requestOf(s) != told:
+		case s.Process != model.Live, isIdle && wasIdle, hasNewRequest:
 			return s, true, nil
 		case time.Now().After(deadline):
 			return s, isIdle, away
@@ -122,7 +126,8 @@ func (t *tools) poll(
 			return s, false, err
 		}
 		now, err := fetch[model.Session](ctx, t, sessionPath(s.ID), nil)
-		if away = err; err == nil {
+		away = err
+		if err == nil {
 			s = now
 		} else if !client.Passing(err) {
 			return s, false, err
@@ -139,15 +144,19 @@ func fetch[T any](ctx context.Context, t *tools, path string, q client.Query) (r
 	return client.Get[T](ctx, api, path, q)
 }
 
+// lastReply is what an agent has said last, and whether that ended its turn.
+type lastReply struct {
+	Reply   *transcript.Message
+	IsFinal bool
+}
+
 // awaitReply returns what the agent has said last since it was sent a prompt, or nil.
 func (t *tools) awaitReply(ctx context.Context, s model.Session, sentAt time.Time) (*transcript.Message, error) {
 	for deadline := time.Now().Add(replyLag); ; {
-		last, err := fetch[struct {
-			Reply   *transcript.Message
-			IsFinal bool
-		}](ctx, t, sessionPath(s.ID)+"/reply", client.Query{"redact": "1"})
+		last, err := fetch[lastReply](ctx, t, sessionPath(s.ID)+"/reply", client.Query{"redact": "1"})
 		isNew := last.Reply != nil && !last.Reply.Time.Before(sentAt.Truncate(time.Millisecond))
-		if err != nil || isNew && last.IsFinal || time.Now().After(deadline) {
+		isAnswer := isNew && last.IsFinal
+		if err != nil || isAnswer || time.Now().After(deadline) {
 			return last.Reply, err
 		}
 		if err := client.Sleep(ctx, pollPause); err != nil {
@@ -164,7 +173,8 @@ func (a *answer) describeReply(m *transcript.Message) {
 	a.say("It said last, at %s:", when(m.Time))
 	text := plain(textOf(*m))
 	end := fitting(text, a.room())
-	if a.quote(text[:end]); end < len(text) {
+	a.quote(text[:end])
+	if end < len(text) {
 		a.say("For the rest, call read_conversation with cursor %s", bookmark{plainView, end, m.ID})
 	}
 }

@@ -56,7 +56,8 @@ func (l launchd) render(spec Spec) ([]string, error) {
 		name, value, _ := strings.Cut(entry, "=")
 		fmt.Fprintf(&env, "\t\t<key>%s</key><string>%s</string>\n", html.EscapeString(name), html.EscapeString(value))
 	}
-	return []string{fmt.Sprintf(plistText, &args, &env, stopSeconds, html.EscapeString(l.env.Get("HOME")+logFile))}, nil
+	log := html.EscapeString(l.env.Get("HOME") + logFile)
+	return []string{fmt.Sprintf(plistText, &args, &env, stopSeconds, log)}, nil
 }
 
 // domain is the user's desktop login, in which the agents can read their keychain.
@@ -76,17 +77,17 @@ func (l launchd) reach(ctx context.Context) error {
 }
 
 func (l launchd) start(ctx context.Context) error {
-	err := l.stop(ctx)
-	if err == nil {
-		_, err = l.control(ctx, "enable", target())
+	if err := l.stop(ctx); err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = l.control(ctx, "bootstrap", domain(), l.paths()[0])
+	if _, err := l.control(ctx, "enable", target()); err != nil {
+		return err
 	}
+	_, err := l.control(ctx, "bootstrap", domain(), l.paths()[0])
 	return err
 }
 
-// stop goes by whether the job is still listed, because bootout may return before it has ended, or fail because it had.
+// stop goes by whether the job is still listed. Bootout may return before the job has ended, or fail because it had.
 func (l launchd) stop(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*stopSeconds*time.Second)
 	defer cancel()

@@ -30,7 +30,8 @@ func Guarded(env agent.Environment, paths []string) []string {
 		tops = append(tops, filepath.Join(env.Get("HOME"), folder))
 	}
 	for _, path := range paths {
-		holds := func(top string) bool { return strings.HasPrefix(strings.ToLower(path+"/"), strings.ToLower(top+"/")) }
+		lower := strings.ToLower(path + "/") // a Mac's disk ignores case
+		holds := func(top string) bool { return strings.HasPrefix(lower, strings.ToLower(top+"/")) }
 		if slices.ContainsFunc(tops, holds) {
 			guarded = append(guarded, path)
 		}

@@ -86,12 +86,8 @@ func (s Service) Install(ctx context.Context, spec Spec) error {
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return err
 		}
-		if err := renameio.WriteFile(
-			path,
-			[]byte(contents[i]),
-			0o600,
-			renameio.WithStaticPermissions(0o600),
-		); err != nil {
+		private := renameio.WithStaticPermissions(0o600) // whatever an earlier file had
+		if err := renameio.WriteFile(path, []byte(contents[i]), 0o600, private); err != nil {
 			return err
 		}
 	}

@@ -32,11 +32,8 @@ type user struct {
 func newUser(t *testing.T, goos string, programs map[string]string) user {
 	home, bin := t.TempDir(), t.TempDir()
 	for name, script := range programs {
-		if err := os.WriteFile(
-			filepath.Join(bin, name),
-			[]byte("#!/bin/sh\necho \"$*\" >>\"$HOME/calls\"\n"+script),
-			0o700,
-		); err != nil {
+		program := "#!/bin/sh\necho \"$*\" >>\"$HOME/calls\"\n" + script
+		if err := os.WriteFile(filepath.Join(bin, name), []byte(program), 0o700); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -118,10 +115,7 @@ func TestSystemdGetsAUnitAndAPrivateEnvironment(t *testing.T) {
 	u.has(
 		unit,
 		`ExecStart="/opt/my tools/100%%/commander" "serve" "--node=a \"b\" $$HOME %%h \\ <é>"`+"\n",
-		"EnvironmentFile="+filepath.Join(
-			u.home,
-			envFile,
-		)+"\n",
+		"EnvironmentFile="+filepath.Join(u.home, envFile)+"\n",
 		"Restart=on-failure",
 		"KillMode=process",
 		"TimeoutStopSec=90",
@@ -131,12 +125,8 @@ func TestSystemdGetsAUnitAndAPrivateEnvironment(t *testing.T) {
 		t.Error("the unit has a secret")
 	}
 	// systemd reads double quotes as a shell does.
-	read := exec.Command(
-		"/bin/sh",
-		"-c",
-		`. "$0"; printf %s "$PATH|$COMMANDER_DATABASE_URL"`,
-		filepath.Join(u.home, envFile),
-	)
+	const printBoth = `. "$0"; printf %s "$PATH|$COMMANDER_DATABASE_URL"`
+	read := exec.Command("/bin/sh", "-c", printBoth, filepath.Join(u.home, envFile))
 	read.Env = []string{}
 	if out, err := read.Output(); err != nil || string(out) != "/my bin:/usr/bin|"+secret {
 		t.Errorf("the environment reads as %q, %v", out, err)

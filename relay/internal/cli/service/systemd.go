@@ -53,10 +53,8 @@ var (
 
 func (s systemd) render(spec Spec) ([]string, error) {
 	if strings.ContainsAny(spec.Program, "\"'\\\n\t") {
-		return nil, fmt.Errorf(
-			"systemd cannot run a program from %q; install Commander where the path has no quote or backslash",
-			spec.Program,
-		)
+		return nil, fmt.Errorf("systemd cannot run a program from %q; "+
+			"install Commander where the path has no quote or backslash", spec.Program)
 	}
 	words := []string{strconv.Quote(noSpecifiers.Replace(spec.Program))} // systemd reads C's escapes, as Go writes them
 	for _, arg := range spec.Args {
@@ -102,16 +100,11 @@ func (s systemd) stop(ctx context.Context) error {
 func (s systemd) status(ctx context.Context) (Status, error) {
 	state, err := s.control(ctx, "show", "--property=SubState", "--value", unit)
 	status := Status{Running: state == "running", State: state, Logs: "journalctl --user --unit " + unit}
-	if linger, _ := run(
-		ctx,
-		s.env,
-		"loginctl",
-		"show-user",
-		strconv.Itoa(os.Getuid()),
-		"--property=Linger",
-		"--value",
-	); linger != "yes" {
-		status.Advice = "It stops when you log out. To keep it running, and start it at boot, run: loginctl enable-linger"
+	user := strconv.Itoa(os.Getuid())
+	linger, _ := run(ctx, s.env, "loginctl", "show-user", user, "--property=Linger", "--value") // unknown counts as no
+	if linger != "yes" {
+		status.Advice = "It stops when you log out. " +
+			"To keep it running, and start it at boot, run: loginctl enable-linger"
 	}
 	return status, err
 }
