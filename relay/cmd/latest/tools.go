@@ -102,10 +102,8 @@ var longFlag = regexp.MustCompile(`--[a-zA-Z][\w-]*`)
 func compareFlags(before, after string) string {
 	only := func(in, notIn string) string {
 		others := longFlag.FindAllString(notIn, -1)
-		flags := slices.DeleteFunc(
-			longFlag.FindAllString(in, -1),
-			func(f string) bool { return slices.Contains(others, f) },
-		)
+		isInBoth := func(flag string) bool { return slices.Contains(others, flag) }
+		flags := slices.DeleteFunc(longFlag.FindAllString(in, -1), isInBoth)
 		if len(flags) == 0 {
 			return "none"
 		}

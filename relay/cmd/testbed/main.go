@@ -77,10 +77,14 @@ func run(ctx context.Context) (err error) {
 		return err
 	}
 	// Only a clean stop ends the private Postgres, so a server left killed is started first.
-	defer func() { err = errors.Join(err, b.control(context.Background(), "start"), b.control(ctx, "stop")) }()
+	defer func() {
+		startErr := b.control(context.Background(), "start")
+		err = errors.Join(err, startErr, b.control(ctx, "stop"))
+	}()
 	return b.runCommand(ctx, flag.Args())
 }
 
+// bed is the server that the command is tested against.
 type bed struct {
 	binary, addr string
 	flags        []string
@@ -113,8 +117,10 @@ func (b *bed) runCommand(ctx context.Context, argv []string) error {
 		"TESTBED_CLAUDE_LEDGER="+b.home.Claude.URL+"/ledger", "TESTBED_CODEX_LEDGER="+b.home.Codex.URL+"/ledger",
 		"TESTBED_COMMANDER="+b.binary, "TESTBED_DATA_DIR="+b.server.DataDir, "TESTBED_CONTROL="+control.URL)
 	if err := cmd.Run(); err != nil {
-		logged, _ := os.ReadFile(b.home.ServerLog())
-		return fmt.Errorf("%s: %w; the end of the server's log:\n%s", argv[0], err, logged[max(0, len(logged)-4096):])
+		const shownBytes = 4096
+		logged, _ := os.ReadFile(b.home.ServerLog()) // the command's failure is what matters
+		end := logged[max(0, len(logged)-shownBytes):]
+		return fmt.Errorf("%s: %w; the end of the server's log:\n%s", argv[0], err, end)
 	}
 	return nil
 }
@@ -129,7 +135,8 @@ func (b *bed) control(ctx context.Context, action string, moreFlags ...string) (
 	case action == "start" && b.server == nil:
 		b.server, err = b.home.Serve(ctx, b.binary, b.addr, slices.Concat(b.flags, moreFlags)...)
 	case action == "stop" && b.server != nil:
-		b.server, err = nil, b.server.Stop()
+		err = b.server.Stop()
+		b.server = nil
 	case action == "kill" && b.server != nil:
 		b.server.Kill()
 		b.server = nil

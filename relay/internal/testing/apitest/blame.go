@@ -1,8 +1,6 @@
 package apitest
 
 import (
-	"archive/zip"
-	"bytes"
 	"net/http"
 	"net/url"
 	"os"
@@ -11,17 +9,6 @@ import (
 	"syscall"
 	"testing"
 )
-
-// stage has the project's node index conversations, which are purged when the test ends.
-func (p project) stage(c Client, conversations ...*Transcript) {
-	c.T.Helper()
-	root := c.Get("/api/nodes").Get(`nodes.#(name=="` + p.node + `").roots.#(agent=="claude").path`).Str
-	for _, conversation := range conversations {
-		conversation.Save(root)
-		c.T.Cleanup(func() { c.Do("DELETE /api/claude-sessions/"+conversation.ID+"?purge=1", nil) })
-	}
-	c.Rescan()
-}
 
 func (p project) blame(path string) string {
 	return "/api/projects/" + p.id + "/blame?path=" + url.QueryEscape(path)
@@ -46,12 +33,8 @@ func fileHistory(t *testing.T, c Client, p project) {
 		Expect(t, c.Get("/api/transcripts/edits?project="+p.id+"&path="+url.QueryEscape(typed)),
 			"edits.#.messageId", `["`+edited+`","`+wrote+`"]`, "edits.1.path", file, "edits.1.title", "Add a cart")
 	}
-	Expect(
-		t,
-		c.Get("/api/transcripts/blame?node="+url.QueryEscape(p.node)+"&path="+url.QueryEscape(file+":3")),
-		"line",
-		"3",
-	)
+	onNode := "/api/transcripts/blame?node=" + url.QueryEscape(p.node)
+	Expect(t, c.Get(onNode+"&path="+url.QueryEscape(file+":3")), "line", "3")
 	Expect(t, c.Get(p.blame(file+":2-9")), "line", "2", "lastLine", "4")
 	Expect(t, c.NewToken("viewer", "transcript-search").Get(p.blame(file)),
 		"lines.0.text", "package shop", "lines.1.text", "")
@@ -109,13 +92,14 @@ func repositoryHistory(t *testing.T, c Client, p project) {
 		}
 		return ""
 	})
-	status, data := Client{T: t, URL: link, HTTP: c.HTTP}.send("GET ", nil)
+	status, data := fetch(c, link)
 	var names string
-	for _, f := range must(t, func() (*zip.Reader, error) { return zip.NewReader(bytes.NewReader(data), int64(len(data))) }).File {
+	for _, f := range unzip(t, data).File {
 		names += f.Name + "\n"
 	}
 	for _, conversation := range []*Transcript{main, made, own, other} {
-		if status != http.StatusOK || strings.Contains(names, conversation.ID) == (conversation == other) {
+		isWanted := conversation != other
+		if status != http.StatusOK || strings.Contains(names, conversation.ID) != isWanted {
 			t.Errorf("the export has:\n%s", names)
 		}
 	}
@@ -144,20 +128,12 @@ func blameRefusals(t *testing.T, c Client, p project) {
 	c.Refused("GET "+p.blame("missing.go:3"), nil, 404, "no file")
 	Expect(t, c.Get(p.blame("odd:2")), "total", "1", "line", "")
 	Expect(t, c.Get(p.blame("empty")), "lines", "[]")
-	c.Refused(
-		"GET /api/transcripts/blame?node="+url.QueryEscape(p.node)+"&path="+url.QueryEscape(outside),
-		nil,
-		422,
-		"outside every project",
-	)
+	onNode := "GET /api/transcripts/blame?node=" + url.QueryEscape(p.node)
+	c.Refused(onNode+"&path="+url.QueryEscape(outside), nil, 422, "outside every project")
 
 	for _, path := range []string{outside, "../outside.txt", "~/.profile"} {
-		c.Refused(
-			"GET /api/transcripts/edits?project="+p.id+"&path="+url.QueryEscape(path),
-			nil,
-			422,
-			"outside the project",
-		)
+		edits := "GET /api/transcripts/edits?project=" + p.id + "&path=" + url.QueryEscape(path)
+		c.Refused(edits, nil, 422, "outside the project")
 	}
 	c.Refused("GET /api/transcripts/edits?path=cart.go", nil, 422, "not a full path")
 }

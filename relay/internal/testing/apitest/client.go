@@ -73,10 +73,10 @@ func (c Client) send(route string, body any) (status int, reply []byte) {
 		data = must(c.T, func() ([]byte, error) { return json.Marshal(body) })
 	}
 	method, path, _ := strings.Cut(route, " ")
-	req := must(
-		c.T,
-		func() (*http.Request, error) { return http.NewRequest(method, c.URL+path, bytes.NewReader(data)) },
-	)
+	req, err := http.NewRequest(method, c.URL+path, bytes.NewReader(data))
+	if err != nil {
+		c.T.Fatal(err)
+	}
 	req.Header = c.header()
 	if !raw && body != nil {
 		req.Header.Set("Content-Type", "application/json")
@@ -118,8 +118,8 @@ func (c Client) Get(path string) JSON {
 func (c Client) Refused(route string, body any, status int, cause string) JSON {
 	c.T.Helper()
 	got, reply := c.Try(route, body)
-	if got != status || !strings.Contains(reply.Get("detail").Str, cause) ||
-		reply.Get("status").Int() != int64(status) {
+	hasStatus := got == status && reply.Get("status").Int() == int64(status)
+	if !hasStatus || !strings.Contains(reply.Get("detail").Str, cause) {
 		c.T.Fatalf("%s: got %d %s, want %d about %q", route, got, reply.Raw, status, cause)
 	}
 	return reply
@@ -128,55 +128,12 @@ func (c Client) Refused(route string, body any, status int, cause string) JSON {
 // NewToken makes a token and returns a client that uses it.
 func (c Client) NewToken(scope string, features ...string) Client {
 	c.T.Helper()
-	return c.As(
-		c.Do("POST /api/tokens", Body{"name": scope, "scope": scope, "features": append([]string{}, features...)}).
-			Get("token").
-			Str,
-	)
+	made := c.Do("POST /api/tokens", Body{"name": scope, "scope": scope, "features": append([]string{}, features...)})
+	return c.As(made.Get("token").Str)
 }
 
 // Project adds a folder as a project, and returns its id.
 func (c Client) Project(dir string) string {
 	c.T.Helper()
 	return c.Do("POST /api/projects", Body{"path": dir}).Get("id").Str
-}
-
-// Eventually waits until check returns no complaint, and fails the test with the last one if it never does.
-func Eventually(t testing.TB, check func() (complaint string)) {
-	t.Helper()
-	for deadline := time.Now().Add(Patience); ; time.Sleep(25 * time.Millisecond) {
-		complaint := check()
-		if complaint == "" {
-			return
-		}
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting: " + complaint)
-		}
-	}
-}
-
-// Expect fails the test unless each path in pairs is followed by its value in got. "null" stands for null.
-func Expect(t testing.TB, got JSON, pairs ...string) {
-	t.Helper()
-	if complaint := mismatch(got, pairs); complaint != "" {
-		t.Fatal(complaint)
-	}
-}
-
-func mismatch(got JSON, pairs []string) string {
-	for i := 0; i < len(pairs); i += 2 {
-		if v := got.Get(pairs[i]); v.String() != pairs[i+1] && v.Raw != pairs[i+1] {
-			return "want " + pairs[i] + " = " + pairs[i+1] + " in " + got.Raw[:min(len(got.Raw), 2000)]
-		}
-	}
-	return ""
-}
-
-func must[T any](t testing.TB, f func() (T, error)) T {
-	t.Helper()
-	v, err := f()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return v
 }

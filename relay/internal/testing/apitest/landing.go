@@ -2,21 +2,9 @@ package apitest
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 )
-
-// makeRepository makes the project's folder a git repository, with an identity and one empty commit on main.
-func (p project) makeRepository(t *testing.T) {
-	t.Helper()
-	cmd := exec.CommandContext(t.Context(), "/bin/sh", "-ec", `git init -qb main
-		git config user.name demo; git config user.email demo@example.com; git commit -q --allow-empty -m first`)
-	cmd.Dir, cmd.Env = p.dir, []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-}
 
 func landing(t *testing.T, c Client, p project) {
 	p.makeRepository(t)

@@ -13,10 +13,8 @@ func invitation(t *testing.T, c Client, p project) {
 	name, credential := "box "+uuid.NewString(), uuid.NewString()
 	invite := c.Do("POST /api/node-invites", nil)
 	code := invite.Get("code").Str
-	if command := invite.Get(
-		"command",
-	).Str; !strings.HasPrefix(command, "commander join ") ||
-		!strings.HasSuffix(command, code) {
+	command := invite.Get("command").Str
+	if !strings.HasPrefix(command, "commander join ") || !strings.HasSuffix(command, code) {
 		t.Fatal(command)
 	}
 	joining := Body{"code": code, "name": p.node, "instance": uuid.NewString(), "credential": credential}

@@ -9,7 +9,7 @@ import (
 
 func packedFiles(t *testing.T, c Client, p project) {
 	const enoughToPack = 32
-	root := c.Get("/api/nodes").Get(`nodes.#(name=="` + p.node + `").roots.#(agent=="claude").path`).Str
+	root := p.claudeRoot(c)
 	var routes []string
 	for i := range enoughToPack {
 		conversation := NewTranscript(t, p.dir).Prompt(fmt.Sprintf("packed%dend", i))

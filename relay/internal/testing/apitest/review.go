@@ -1,7 +1,6 @@
 package apitest
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -9,11 +8,7 @@ import (
 )
 
 func reviewing(t *testing.T, c Client, p project) {
-	write := func(content string) {
-		if err := os.WriteFile(filepath.Join(p.dir, "a b.txt"), []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+	write := func(content string) { WriteFile(t, filepath.Join(p.dir, "a b.txt"), content) }
 	git := exec.CommandContext(t.Context(), "git", "init", "-q", p.dir)
 	git.Env = []string{"HOME=" + t.TempDir()}
 	must(t, git.CombinedOutput)

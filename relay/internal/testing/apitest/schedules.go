@@ -22,12 +22,8 @@ func MakeDue(t testing.TB, databaseURL, schedule string, at time.Time) {
 	ctx := context.Background()
 	db := must(t, func() (*pgx.Conn, error) { return pgx.Connect(ctx, databaseURL) })
 	defer func() { _ = db.Close(ctx) }()
-	changed, err := db.Exec(
-		ctx,
-		`UPDATE schedules SET next_at = $2 WHERE id = $1 AND next_at IS NOT NULL`,
-		schedule,
-		at,
-	)
+	const update = `UPDATE schedules SET next_at = $2 WHERE id = $1 AND next_at IS NOT NULL`
+	changed, err := db.Exec(ctx, update, schedule, at)
 	if err != nil || changed.RowsAffected() != 1 {
 		t.Fatalf("the schedule is gone or paused: %v", err)
 	}

@@ -8,17 +8,8 @@ import (
 	"commander/shared/transcript"
 )
 
-// Run adds a command and what it printed, and returns the id of the call's message.
-func (c *Transcript) Run(command, output string) (messageID string) {
-	call := Body{"type": "tool_use", "id": "toolu_" + transcript.Digest(c.ID, command), "name": "Bash"}
-	call["input"] = Body{"command": command}
-	messageID = c.add("assistant", Body{"content": []Body{call}}, nil)
-	c.add("user", Body{"content": []Body{{"type": "tool_result", "tool_use_id": call["id"], "content": output}}}, nil)
-	return messageID
-}
-
 func toolOutput(t *testing.T, c Client, p project) {
-	root := c.Get("/api/nodes").Get(`nodes.#(name=="` + p.node + `").roots.#(agent=="claude").path`).Str
+	root := p.claudeRoot(c)
 	conversation := NewTranscript(t, p.dir).Prompt("Why does it deadlock?")
 	side := filepath.Join(root, "projects", transcript.Population(p.dir), conversation.ID, "tool-results", "b1.txt")
 	WriteFile(t, side, strings.Repeat("ok\n", 100_000)+"fatal: deadlock in 数据库\n")

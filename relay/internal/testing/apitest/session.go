@@ -2,6 +2,7 @@ package apitest
 
 import (
 	"maps"
+	"net/http"
 	"strings"
 )
 
@@ -54,7 +55,8 @@ func (s Session) Move(surface string) (moved JSON) {
 	s.Client.T.Helper()
 	Eventually(s.Client.T, func() string {
 		var status int
-		if status, moved = s.Client.Try("POST "+s.Path+"/surface", Body{"surface": surface}); status < 300 {
+		status, moved = s.Client.Try("POST "+s.Path+"/surface", Body{"surface": surface})
+		if status < http.StatusMultipleChoices {
 			return ""
 		}
 		if moved.Get("code").Str != "busy" {
@@ -117,7 +119,8 @@ func (s Session) Becomes(pairs ...string) (now JSON) {
 func (s Session) Link(old string) (link string) {
 	s.Client.T.Helper()
 	Eventually(s.Client.T, func() string {
-		if link = s.Now().Get("claude_session_id").Str; link == "" || link == old {
+		link = s.Now().Get("claude_session_id").Str
+		if link == "" || link == old {
 			return "the link is still " + old + "\n" + s.Screen()
 		}
 		return ""

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"io/fs"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -19,19 +18,13 @@ import (
 
 // plantConversation has the node index a conversation of one prompt. It returns its id, and its path under the root.
 func plantConversation(t *testing.T, c Client, p project, prompt string) (sid, name string) {
-	root := c.Get("/api/nodes").Get(`nodes.#(name=="` + p.node + `").roots.#(agent=="claude").path`).Str
+	root := p.claudeRoot(c)
 	sid = uuid.NewString()
 	name = "projects/" + transcript.Population(p.dir) + "/" + sid + ".jsonl"
 	line := must(t, func() ([]byte, error) {
 		return json.Marshal(Body{"type": "user", "uuid": "m1", "cwd": p.dir, "message": Body{"content": prompt}})
 	})
-	path := filepath.Join(root, name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil || root == "" {
-		t.Fatalf("the root is %q: %v", root, err)
-	}
-	if err := os.WriteFile(path, append(line, '\n'), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	WriteFile(t, filepath.Join(root, name), string(line)+"\n")
 	Eventually(t, func() string {
 		c.Try("POST /api/admin/rescan", nil)
 		return mismatch(c.Get("/api/claude-sessions?project="+p.id), []string{"sessions.0.id", sid})
@@ -43,6 +36,15 @@ func plantConversation(t *testing.T, c Client, p project, prompt string) (sid, n
 func fetch(c Client, link string) (status int, body []byte) {
 	c.URL, c.Token = link, ""
 	return c.send("GET ", nil)
+}
+
+func unzip(t *testing.T, data []byte) *zip.Reader {
+	t.Helper()
+	files, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		t.Fatalf("%v: %.300q", err, data)
+	}
+	return files
 }
 
 func maskedAndShared(t *testing.T, c Client, p project) {
@@ -62,13 +64,14 @@ func maskedAndShared(t *testing.T, c Client, p project) {
 		var link JSON
 		Eventually(t, func() string {
 			status, reply := c.Try("GET /api/transcripts/export?link=1&redact="+redact+"&sid="+sid, nil)
-			if link = reply; status != http.StatusOK {
+			link = reply
+			if status != http.StatusOK {
 				return "the export is not ready: " + reply.Raw
 			}
 			return ""
 		})
 		_, data := fetch(c, link.Get("url").Str)
-		files := must(t, func() (*zip.Reader, error) { return zip.NewReader(bytes.NewReader(data), int64(len(data))) })
+		files := unzip(t, data)
 		for _, f := range files.File {
 			if strings.HasSuffix(f.Name, name) {
 				data = must(t, func() ([]byte, error) { return fs.ReadFile(files, f.Name) })

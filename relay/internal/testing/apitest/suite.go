@@ -2,7 +2,6 @@ package apitest
 
 import (
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -41,20 +40,10 @@ func Suite(t *testing.T, c Client, node string) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := c.In(t)
-			// Every character that a gateway treats specially in a query.
-			dir := filepath.Join(
-				must(t, func() (string, error) { return filepath.EvalSymlinks(t.TempDir()) }),
-				"a|b;c 100%+&é{}",
-			)
-			if err := os.MkdirAll(filepath.Join(dir, "sub"), 0o700); err != nil {
-				t.Fatal(err)
-			}
-			test(t, c, project{c.Do("POST /api/projects", Body{"path": dir, "node": node}).Get("id").Str, dir, node})
+			test(t, c, newProject(t, c, node))
 		})
 	}
 }
-
-type project struct{ id, dir, node string }
 
 const noSuchID = "00000000-0000-4000-8000-000000000001"
 
@@ -77,14 +66,8 @@ func projects(t *testing.T, c Client, p project) {
 		Expect(t, c.Do("POST /api/projects", Body{"path": typed, "node": p.node}), "id", p.id, "path", p.dir)
 	}
 	sub := filepath.Join(p.dir, "sub")
-	Expect(
-		t,
-		c.Get("/api/nodes/"+url.PathEscape(p.node)+"/folders?path="+url.QueryEscape(p.dir)),
-		"path",
-		p.dir,
-		"folders.0.path",
-		sub,
-	)
+	folders := c.Get("/api/nodes/" + url.PathEscape(p.node) + "/folders?path=" + url.QueryEscape(p.dir))
+	Expect(t, folders, "path", p.dir, "folders.0.path", sub)
 	c.Refused("POST /api/projects", Body{"path": p.dir + "/gone", "node": p.node}, 422, "does not exist")
 
 	path := "/api/projects/" + p.id
@@ -163,64 +146,9 @@ func paging(t *testing.T, c Client, p project) {
 	list := "/api/sessions?limit=2&project=" + p.id
 	first := c.Get(list)
 	Expect(t, first, "sessions.#", "2", "sessions.0.id", ids[0], "sessions.1.id", ids[1], "sessions.1.name", "Shell 2")
-	Expect(
-		t,
-		c.Get(list+"&cursor="+url.QueryEscape(first.Get("nextCursor").Str)),
-		"sessions.#",
-		"1",
-		"sessions.0.id",
-		ids[2],
-		"nextCursor",
-		"",
-	)
+	second := c.Get(list + "&cursor=" + url.QueryEscape(first.Get("nextCursor").Str))
+	Expect(t, second, "sessions.#", "1", "sessions.0.id", ids[2], "nextCursor", "")
 	c.Refused("GET "+list+"&cursor=nonsense", nil, 422, "cursor")
-}
-
-func signIn(t *testing.T, c Client, p project) {
-	made := c.Do("POST /api/tokens", Body{"name": "laptop", "scope": "viewer", "features": []string{}})
-	_, code, _ := strings.Cut(c.As(made.Get("token").Str).Do("POST /api/sign-in-links", nil).Get("url").Str, "#code=")
-	browser := c.As(c.As("").Do("POST /api/sign-in", Body{"code": code}).Get("token").Str)
-	c.As("").Refused("POST /api/sign-in", Body{"code": code}, 401, "already used")
-	Expect(t, browser.Get("/api/client-config"), "token.scope", "viewer")
-
-	s := c.Start(p.id, "shell")
-	ws := browser.Dial(s.Get("wsUrl").Str)
-	ws.Await("status")
-	c.Do("DELETE /api/tokens/"+made.Get("id").Str, nil)
-	if code := ws.Closed(); code != 1008 {
-		t.Errorf("the socket of a revoked token closed with %d", code)
-	}
-	browser.Refused("GET /api/sessions", nil, 401, "revoked")
-	s.Post("stop")
-}
-
-func delegation(t *testing.T, c Client, _ project) {
-	const expiry = "2999-01-01T00:00:00Z"
-	admin := c.As(
-		c.Do("POST /api/tokens", Body{"name": "a", "scope": "full", "features": []string{"admin"}, "expiresAt": expiry}).
-			Get("token").
-			Str,
-	)
-	admin.Refused(
-		"POST /api/tokens",
-		Body{"name": "b", "scope": "full", "features": []string{"session-manager"}},
-		403,
-		"session-manager",
-	)
-	admin.Refused(
-		"POST /api/tokens",
-		Body{"name": "b", "scope": "viewer", "expiresAt": "3000-01-01T00:00:00Z"},
-		403,
-		"outlive",
-	)
-	made := admin.Do("POST /api/tokens", Body{"name": "b", "scope": "viewer"})
-	Expect(t, made, "expiresAt", expiry)
-	if list := c.Get(
-		"/api/tokens",
-	).Raw; strings.Contains(list, made.Get("token").Str) ||
-		!strings.Contains(list, made.Get("id").Str) {
-		t.Errorf("the list must have the token, and not its secret: %s", list)
-	}
 }
 
 func badRequests(t *testing.T, c Client, p project) {

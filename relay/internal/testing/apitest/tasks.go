@@ -6,16 +6,6 @@ import (
 	"testing"
 )
 
-// Becomes waits until what read returns meets pairs, as for [Expect], and returns that.
-func Becomes(t testing.TB, read func() JSON, pairs ...string) (now JSON) {
-	t.Helper()
-	Eventually(t, func() string {
-		now = read()
-		return mismatch(now, pairs)
-	})
-	return now
-}
-
 // taskLife lets setup fail, so that it needs no agent.
 func taskLife(t *testing.T, c Client, p project) {
 	p.makeRepository(t)

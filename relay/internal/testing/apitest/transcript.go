@@ -111,3 +111,12 @@ func (c Client) Rescan() {
 		return ""
 	})
 }
+
+// Run adds a command and what it printed, and returns the id of the call's message.
+func (c *Transcript) Run(command, output string) (messageID string) {
+	call := Body{"type": "tool_use", "id": "toolu_" + transcript.Digest(c.ID, command), "name": "Bash"}
+	call["input"] = Body{"command": command}
+	messageID = c.add("assistant", Body{"content": []Body{call}}, nil)
+	c.add("user", Body{"content": []Body{{"type": "tool_result", "tool_use_id": call["id"], "content": output}}}, nil)
+	return messageID
+}

@@ -43,6 +43,8 @@ const (
 	// console is the way in that does not cross the link.
 	console = "console"
 	sshPort = "2222"
+	// serverPort is on the box's loopback, and leads across the link to the server.
+	serverPort = "7420"
 	// OtherPort is on the box's loopback, and leads to [Box.Behind].
 	OtherPort = 8123
 )
@@ -72,7 +74,7 @@ func New(t testing.TB, server string) *Box {
 	t.Helper()
 	home, err := testkit.OpenHome()
 	check(t, err)
-	b := &Box{Home: home, Link: NewLink(), ServerURL: "http://127.0.0.1:7420", t: t}
+	b := &Box{Home: home, Link: NewLink(), ServerURL: "http://127.0.0.1:" + serverPort, t: t}
 	t.Cleanup(func() {
 		b.Link.Cut()
 		check(t, home.Close())
@@ -86,7 +88,7 @@ func New(t testing.TB, server string) *Box {
 		plan.Out[port] = b.path(port)
 		return b.listen("unix", plan.Out[port])
 	}
-	go b.Link.carry(out("7420"), "tcp", server, true)
+	go b.Link.carry(out(serverPort), "tcp", server, true)
 	b.Behind = out(strconv.Itoa(OtherPort))
 	for _, api := range []*testkit.API{b.Claude, b.Codex, b.OpenCode, b.Gemini} {
 		address := strings.TrimPrefix(api.URL, "http://")
@@ -119,10 +121,8 @@ func (b *Box) write(path, format string, args ...any) {
 // furnish writes the keys, the two configurations, and the user's entry and login scripts.
 func (b *Box) furnish(linkPort, consolePort int) {
 	for _, key := range []string{"host", "user"} {
-		check(
-			b.t,
-			b.Command(context.Background(), "ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", b.path(key)).Run(),
-		)
+		generate := b.Command(context.Background(), "ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", b.path(key))
+		check(b.t, generate.Run())
 	}
 	hostKey, err := os.ReadFile(b.path("host.pub"))
 	check(b.t, err)
@@ -201,7 +201,8 @@ func (b *Box) Join(binary string, args ...string) *Joined {
 	log, err := os.CreateTemp(b.path(""), "join")
 	check(b.t, err)
 	defer log.Close()
-	j := &Joined{b, log.Name(), make(chan struct{}), b.Inside(append([]string{binary, "join"}, args...)...)}
+	argv := append([]string{binary, "join"}, args...)
+	j := &Joined{box: b, log: log.Name(), exited: make(chan struct{}), cmd: b.Inside(argv...)}
 	j.cmd.Stderr = log
 	check(b.t, j.cmd.Start())
 	go func() {
@@ -229,7 +230,11 @@ func (j *Joined) Wait() int {
 
 // Signal sends it one.
 func (j *Joined) Signal(signal syscall.Signal) {
-	check(j.box.t, syscall.Kill(datadir.Dir(j.box.DataDir()).User(), signal))
+	pid := datadir.Dir(j.box.DataDir()).User()
+	if pid <= 0 { // to signal 0 would reach the test's own process group
+		j.box.t.Fatalf("commander join is not running:\n%s", j.Log())
+	}
+	check(j.box.t, syscall.Kill(pid, signal))
 }
 
 // Attach has the box come up as a machine named [Name], over SSH or else by a join. It returns the id of the project
@@ -240,7 +245,8 @@ func (b *Box) Attach(c apitest.Client, binary string, isOverSSH bool) (project s
 		b.Preinstall(binary)
 		c.Do("POST /api/nodes", apitest.Body{"ssh": Name})
 	} else {
-		b.Join(binary, b.ServerURL, c.Do("POST /api/node-invites", nil).Get("code").Str, "--node", Name)
+		invite := c.Do("POST /api/node-invites", nil)
+		b.Join(binary, b.ServerURL, invite.Get("code").Str, "--node", Name)
 	}
 	AwaitUp(c, Name, true)
 	return c.Do("POST /api/projects", apitest.Body{"path": b.Repo, "node": Name}).Get("id").Str

@@ -51,7 +51,8 @@ func (b *Box) boot(p plan) {
 	check(b.t, err)
 	text, _ := json.Marshal(p) // it has only strings
 	keeper := exec.Command(self)
-	keeper.Env, keeper.SysProcAttr = append(b.env(), planVariable+"="+string(text)), inNamespaces()
+	keeper.Env = append(b.env(), planVariable+"="+string(text))
+	keeper.SysProcAttr = inNamespaces()
 	input, inErr := keeper.StdinPipe()
 	output, outErr := keeper.StdoutPipe()
 	check(b.t, errors.Join(inErr, outErr, keeper.Start()))
@@ -91,19 +92,24 @@ func (p plan) keep() error {
 		return err
 	}
 	defer func() { _ = sshd.Process.Kill() }() // it may have ended
+	if err := awaitListener("127.0.0.1:" + sshPort); err != nil {
+		return err
+	}
+	fmt.Print(readyLine)
+	_, err = io.Copy(io.Discard, os.Stdin)
+	return err
+}
+
+func awaitListener(address string) error {
 	for deadline := time.Now().Add(apitest.Patience); ; time.Sleep(10 * time.Millisecond) {
-		conn, err := net.Dial("tcp", "127.0.0.1:"+sshPort)
+		conn, err := net.Dial("tcp", address)
 		if err == nil {
-			conn.Close()
-			break
+			return conn.Close()
 		}
 		if time.Now().After(deadline) {
 			return err
 		}
 	}
-	fmt.Print(readyLine)
-	_, err = io.Copy(io.Discard, os.Stdin)
-	return err
 }
 
 // forward passes what a listener accepts to an address, until the listener is closed.

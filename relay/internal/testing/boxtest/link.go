@@ -108,7 +108,8 @@ func (l *Link) carry(listener net.Listener, network, address string, isDialledBy
 			p.ends = [2]net.Conn{caller, called}
 		}
 		l.change(func() {
-			if l.open[p] = true; l.state == cut {
+			l.open[p] = true
+			if l.state == cut {
 				l.closeLocked(p)
 			}
 		})

@@ -140,10 +140,8 @@ func (c *Cloud) startStorage(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.Postgres, err = newLink(
-		"unix",
-		filepath.Join(dbURL.Query().Get("host"), ".s.PGSQL."+dbURL.Query().Get("port")),
-	); err != nil {
+	socket := filepath.Join(dbURL.Query().Get("host"), ".s.PGSQL."+dbURL.Query().Get("port"))
+	if c.Postgres, err = newLink("unix", socket); err != nil {
 		return err
 	}
 	c.onClose(c.Postgres.close)
@@ -181,12 +179,8 @@ func (c *Cloud) deploy(ctx context.Context) (err error) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		env = append(
-			env,
-			"AWS_ENDPOINT_URL_LAMBDA="+services.URL,
-			"AWS_ENDPOINT_URL_SECRETS_MANAGER="+services.URL,
-			"PGSSLMODE=disable",
-		)
+		env = append(env, "AWS_ENDPOINT_URL_LAMBDA="+services.URL, "AWS_ENDPOINT_URL_SECRETS_MANAGER="+services.URL,
+			"PGSSLMODE=disable")
 		f := newFunction(name, spec, filepath.Join(c.checkout, "bin", name), env, filepath.Join(c.dir, name+".log"))
 		c.Functions[name] = f
 		c.onClose(f.close)
@@ -202,31 +196,9 @@ func (c *Cloud) deploy(ctx context.Context) (err error) {
 
 // awsEnv is the environment of a role. MinIO holds its credentials to the role's statements about S3.
 func (c *Cloud) awsEnv(ctx context.Context, statements []json.RawMessage) ([]string, error) {
-	role := &aws.Credentials{AccessKeyID: "nothing", SecretAccessKey: "nothing"}
-	statements = slices.DeleteFunc(
-		statements,
-		func(s json.RawMessage) bool { return !strings.Contains(string(s), `"s3:`) },
-	)
-	if len(statements) > 0 {
-		policy, err := json.Marshal(map[string]any{"Version": "2012-10-17", "Statement": statements})
-		if err != nil {
-			return nil, err
-		}
-		out, err := sts.NewFromConfig(c.minio.Config()).AssumeRole(ctx, &sts.AssumeRoleInput{
-			RoleArn: aws.String(
-				"arn:aws:iam::123456789012:role/test",
-			),
-			RoleSessionName: aws.String("test"),
-			Policy:          aws.String(string(policy)),
-		})
-		if err != nil {
-			return nil, err
-		}
-		role = &aws.Credentials{
-			AccessKeyID:     *out.Credentials.AccessKeyId,
-			SecretAccessKey: *out.Credentials.SecretAccessKey,
-			SessionToken:    *out.Credentials.SessionToken,
-		}
+	role, err := c.assumeRole(ctx, statements)
+	if err != nil {
+		return nil, err
 	}
 	// Of two values for a variable, the last counts.
 	return append(
@@ -237,6 +209,32 @@ func (c *Cloud) awsEnv(ctx context.Context, statements []json.RawMessage) ([]str
 		"AWS_SECRET_ACCESS_KEY="+role.SecretAccessKey,
 		"AWS_SESSION_TOKEN="+role.SessionToken,
 	), nil
+}
+
+// assumeRole returns credentials for the statements about S3. Without any, they are ones that MinIO does not know.
+func (c *Cloud) assumeRole(ctx context.Context, statements []json.RawMessage) (aws.Credentials, error) {
+	isAboutOtherService := func(s json.RawMessage) bool { return !strings.Contains(string(s), `"s3:`) }
+	statements = slices.DeleteFunc(statements, isAboutOtherService)
+	if len(statements) == 0 {
+		return aws.Credentials{AccessKeyID: "nothing", SecretAccessKey: "nothing"}, nil
+	}
+	policy, err := json.Marshal(map[string]any{"Version": "2012-10-17", "Statement": statements})
+	if err != nil {
+		return aws.Credentials{}, err
+	}
+	out, err := sts.NewFromConfig(c.minio.Config()).AssumeRole(ctx, &sts.AssumeRoleInput{
+		RoleArn:         aws.String("arn:aws:iam::123456789012:role/test"),
+		RoleSessionName: aws.String("test"),
+		Policy:          aws.String(string(policy)),
+	})
+	if err != nil {
+		return aws.Credentials{}, err
+	}
+	return aws.Credentials{
+		AccessKeyID:     *out.Credentials.AccessKeyId,
+		SecretAccessKey: *out.Credentials.SecretAccessKey,
+		SessionToken:    *out.Credentials.SessionToken,
+	}, nil
 }
 
 // services answers Lambda's asynchronous Invoke and Secrets Manager's GetSecretValue.
@@ -259,11 +257,8 @@ func (c *Cloud) services() http.Handler {
 			return
 		}
 		host, port, _ := strings.Cut(c.Postgres.Addr().String(), ":")
-		secret := fmt.Sprintf(
-			`{"engine":"postgres","host":%q,"port":%s,"username":"commander","password":"p@ss/word","dbname":"postgres"}`,
-			host,
-			port,
-		)
+		secret := fmt.Sprintf(`{"engine":"postgres","host":%q,"port":%s,`+
+			`"username":"commander","password":"p@ss/word","dbname":"postgres"}`, host, port)
 		_ = json.NewEncoder(w).Encode(map[string]string{"SecretString": secret})
 	})
 	return mux

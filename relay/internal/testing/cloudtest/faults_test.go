@@ -26,19 +26,16 @@ func TestHistoryOutlastsItsNodes(t *testing.T) {
 	onB.Edit(apitest.Body{"archived": true})
 	apitest.Eventually(t, func() string {
 		report := s.sweep(t)
-		if apitest.Expect(t, report, "failures.#", "1", "failures.0.node", "a"); report.Get("parked.0").Str != onB.ID {
+		apitest.Expect(t, report, "failures.#", "1", "failures.0.node", "a")
+		if report.Get("parked.0").Str != onB.ID {
 			return "the sweep parked nothing: " + report.Raw
 		}
 		return ""
 	})
 
 	check(t, b.Stop())
-	c.Refused(
-		"POST /api/sessions",
-		apitest.Body{"project_id": onB.Get("project_id").Str, "agent": "shell"},
-		http.StatusServiceUnavailable,
-		`node "b" is down`,
-	)
+	another := apitest.Body{"project_id": onB.Get("project_id").Str, "agent": "shell"}
+	c.Refused("POST /api/sessions", another, http.StatusServiceUnavailable, `node "b" is down`)
 	c.Refused("POST /api/admin/reconcile-transcript-links", nil, http.StatusConflict, "down")
 	apitest.Expect(t, s.sweep(t), "failures.#", "2")
 	apitest.Expect(t, c.Get("/api/claude-sessions?limit=3"), "sessions.#", "3")
@@ -64,12 +61,8 @@ func TestTerminalsCarryOnAndStagingCatchesUp(t *testing.T) {
 	found := func(words string) {
 		t.Helper()
 		apitest.Eventually(t, func() string {
-			if _, reply := s.api.Try(
-				"GET /api/transcripts/search?role=user&q="+url.QueryEscape(words),
-				nil,
-			); reply.Get("hits.#").
-				Int() !=
-				1 {
+			_, reply := s.api.Try("GET /api/transcripts/search?role=user&q="+url.QueryEscape(words), nil)
+			if reply.Get("hits.#").Int() != 1 {
 				return words + " gives " + reply.Raw
 			}
 			return ""
@@ -89,13 +82,8 @@ func TestTerminalsCarryOnAndStagingCatchesUp(t *testing.T) {
 	})
 	s.api.Refused("GET /api/claude-sessions/"+conversation+"/prompts", nil, http.StatusServiceUnavailable, "blob store")
 	apitest.Eventually(t, func() string {
-		if status, reply := s.api.Try(
-			"GET /api/transcripts/export",
-			nil,
-		); !strings.Contains(
-			reply.Get("detail").Str,
-			"the export failed",
-		) {
+		status, reply := s.api.Try("GET /api/transcripts/export", nil)
+		if !strings.Contains(reply.Get("detail").Str, "the export failed") {
 			return http.StatusText(status) + reply.Raw
 		}
 		return ""

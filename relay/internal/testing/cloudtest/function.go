@@ -43,10 +43,7 @@ type instance struct {
 func newFunction(name string, s spec, dir string, env []string, logFile string) *Function {
 	s.env = slices.Concat(s.env, env, []string{
 		"AWS_LAMBDA_FUNCTION_NAME=" + name,
-		fmt.Sprint(
-			"AWS_LAMBDA_FUNCTION_TIMEOUT=",
-			s.timeout.Seconds(),
-		),
+		fmt.Sprint("AWS_LAMBDA_FUNCTION_TIMEOUT=", s.timeout.Seconds()),
 		fmt.Sprint("AWS_LAMBDA_FUNCTION_MEMORY_SIZE=", s.memoryMB),
 	})
 	return &Function{spec: s, name: name, dir: dir, logFile: logFile}
@@ -110,7 +107,8 @@ func (f *Function) Events() [][]byte {
 func (f *Function) invokeLater(event []byte) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.events = append(f.events, event); !f.held {
+	f.events = append(f.events, event)
+	if !f.held {
 		f.later.Go(func() { _, _ = f.Invoke(event) }) // its log has any error
 	}
 }
@@ -194,9 +192,12 @@ func (in *instance) invoke(event []byte) ([]byte, error) {
 	}
 	defer resp.Body.Close()
 	reply, err := io.ReadAll(resp.Body)
-	if err == nil &&
-		(resp.StatusCode != http.StatusOK || !gjson.ValidBytes(reply) || gjson.GetBytes(reply, "errorType").Exists()) {
-		err = fmt.Errorf("the function failed: %s %.1000s", resp.Status, reply)
+	if err != nil {
+		return nil, err
 	}
-	return reply, err
+	isError := !gjson.ValidBytes(reply) || gjson.GetBytes(reply, "errorType").Exists()
+	if resp.StatusCode != http.StatusOK || isError {
+		return reply, fmt.Errorf("the function failed: %s %.1000s", resp.Status, reply)
+	}
+	return reply, nil
 }

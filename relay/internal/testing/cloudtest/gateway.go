@@ -38,9 +38,12 @@ type boundRoute struct {
 }
 
 func (r route) matches(method, path string) bool {
-	prefix, greedy := strings.CutSuffix(r.path, "{proxy+}")
-	return (r.method == "ANY" || r.method == method) &&
-		(path == r.path || greedy && strings.HasPrefix(path, prefix) && path != prefix)
+	if r.method != "ANY" && r.method != method {
+		return false
+	}
+	prefix, isGreedy := strings.CutSuffix(r.path, "{proxy+}")
+	isBelow := strings.HasPrefix(path, prefix) && path != prefix
+	return path == r.path || isGreedy && isBelow
 }
 
 func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -22,10 +22,8 @@ func (s *stack) joinedMachine(t *testing.T) {
 	check(t, join.Start())
 	boxtest.AwaitUp(c, "box", true)
 
-	shell := c.Start(
-		c.Do("POST /api/projects", apitest.Body{"path": "~/shop-api", "node": "box"}).Get("id").Str,
-		"shell",
-	)
+	onBox := c.Do("POST /api/projects", apitest.Body{"path": "~/shop-api", "node": "box"})
+	shell := c.Start(onBox.Get("id").Str, "shell")
 	ws := shell.Open()
 	ws.Type("echo \"in $HOME\"\r")
 	ws.Sees("in " + home.Dir)

@@ -148,12 +148,8 @@ func (s *stack) export(t *testing.T) fs.FS {
 	var resp *http.Response
 	var body []byte
 	apitest.Eventually(t, func() string {
-		if resp, body = s.send(
-			t,
-			http.MethodGet,
-			s.URL+"/api/transcripts/export",
-			s.bearer(),
-		); resp.StatusCode == http.StatusAccepted {
+		resp, body = s.send(t, http.MethodGet, s.URL+"/api/transcripts/export", s.bearer())
+		if resp.StatusCode == http.StatusAccepted {
 			return "the export is still being built"
 		}
 		return ""

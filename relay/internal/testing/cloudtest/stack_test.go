@@ -35,8 +35,8 @@ func TestTheTemplatesPassTheSAMTransform(t *testing.T) {
 	check(t, err)
 	templates, err := filepath.Glob(inCheckout(t, "infra/*.yaml"))
 	check(t, err)
-	if out, err := exec.Command(lint, append(templates, inCheckout(t, "template.yaml"))...).
-		CombinedOutput(); err != nil {
+	templates = append(templates, inCheckout(t, "template.yaml"))
+	if out, err := exec.Command(lint, templates...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 }
@@ -116,14 +116,8 @@ func (s *stack) sameAnswers(t *testing.T, a *cloudtest.Node) {
 	for _, path := range paths {
 		gotStatus, got := gateway.Try("GET "+path, nil)
 		if status, want := node.Try("GET "+path, nil); gotStatus != status || got.Raw != want.Raw {
-			t.Errorf(
-				"%s: the gateway gave %d %.500s\nand the node %d %.500s",
-				path,
-				gotStatus,
-				got.Raw,
-				status,
-				want.Raw,
-			)
+			t.Errorf("%s: the gateway gave %d %.500s\nand the node %d %.500s",
+				path, gotStatus, got.Raw, status, want.Raw)
 		}
 	}
 	apitest.Expect(t, gateway.Get("/api/client-config"), "apiUrl", s.URL)
@@ -164,9 +158,8 @@ func (s *stack) console(t *testing.T, nodes ...*cloudtest.Node) {
 		session.Send("WHERE=" + name)
 		sessions = append(sessions, json.RawMessage(session.Raw))
 	}
-	described, err := json.Marshal(
-		apitest.Body{"signIn": c.Do("POST /api/sign-in-links", nil).Get("url").Str, "api": s.URL, "sessions": sessions},
-	)
+	signIn := c.Do("POST /api/sign-in-links", nil).Get("url").Str
+	described, err := json.Marshal(apitest.Body{"signIn": signIn, "api": s.URL, "sessions": sessions})
 	check(t, err)
 	browser := exec.CommandContext(t.Context(), "node_modules/.bin/playwright", "test", "--project=cloud")
 	browser.Dir, browser.Env = inCheckout(t, "relay/console"), append(os.Environ(), "TESTBED_STACK="+string(described))
@@ -242,18 +235,12 @@ func (s *stack) nodePolicy(t *testing.T, n *cloudtest.Node) {
 		env.Get("AWS_SECRET_ACCESS_KEY"),
 		env.Get("AWS_SESSION_TOKEN"),
 	)
-	bucket, err := s3blob.New(
-		aws.Config{BaseEndpoint: new(s.S3.URL()), Credentials: role},
-		strings.TrimPrefix(s.BlobURL(), "s3://"),
-		"",
-	)
+	config := aws.Config{BaseEndpoint: new(s.S3.URL()), Credentials: role}
+	bucket, err := s3blob.New(config, strings.TrimPrefix(s.BlobURL(), "s3://"), "")
 	check(t, err)
 	check(t, bucket.Delete(t.Context(), "transcripts/absent"))
-	if err := bucket.Put(
-		t.Context(),
-		"exports/a.zip",
-		nil,
-	); err == nil ||
+	err = bucket.Put(t.Context(), "exports/a.zip", nil)
+	if err == nil ||
 		!strings.Contains(err.Error(), "AccessDenied") {
 		t.Errorf("writing an export gave %v", err)
 	}
@@ -310,30 +297,15 @@ func TestAConversationMovesBetweenNodesAndBack(t *testing.T) {
 			t.Fatalf("on %s the model got %q, want %q", n.Name, got, turns)
 		}
 		next.Becomes("unread", "done")
-		c.Refused(
-			"POST /api/sessions",
-			apitest.Body{
-				"project_id": first.Get("project_id").Str,
-				"agent":      "claude",
-				"birth":      "resume",
-				"from":       conversation,
-			},
-			http.StatusConflict,
-			next.Get("name").Str,
-		)
+		again := apitest.Body{
+			"project_id": first.Get("project_id").Str, "agent": "claude", "birth": "resume", "from": conversation,
+		}
+		c.Refused("POST /api/sessions", again, http.StatusConflict, next.Get("name").Str)
 		next.Post("stop") // and no rescan: a user would not ask for one
 	}
 	rescan(c)
-	apitest.Expect(
-		t,
-		c.Get("/api/claude-sessions"),
-		"sessions.#",
-		"1",
-		"sessions.0.id",
-		conversation,
-		"sessions.0.userPrompts",
-		"3",
-	)
+	apitest.Expect(t, c.Get("/api/claude-sessions"),
+		"sessions.#", "1", "sessions.0.id", conversation, "sessions.0.userPrompts", "3")
 }
 
 func TestASingleMachineMigratesToTheStack(t *testing.T) {
@@ -352,9 +324,8 @@ func TestASingleMachineMigratesToTheStack(t *testing.T) {
 	args := []string{"migrate", "--data-dir", n.DataDir, "--database-url", s.DatabaseURL(), "--blob-url", s.BlobURL()}
 	migrate := func(ok bool, want string) {
 		t.Helper()
-		if out, err := n.Command(t.Context(), s.Binary(), args...).
-			CombinedOutput(); ok != (err == nil) ||
-			!strings.Contains(string(out), want) {
+		out, err := n.Command(t.Context(), s.Binary(), args...).CombinedOutput()
+		if ok != (err == nil) || !strings.Contains(string(out), want) {
 			t.Fatalf("migrate: %v; want %q in:\n%s", err, want, out)
 		}
 	}

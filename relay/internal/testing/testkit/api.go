@@ -1,8 +1,6 @@
 package testkit
 
 import (
-	"encoding/json"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -15,6 +13,9 @@ import (
 
 // patience is how long Wait waits. A loaded machine starts a CLI slowly.
 const patience = 2 * time.Minute
+
+// slowPace is how long the reply to a prompt with [slow] takes.
+const slowPace = 20 * time.Second
 
 // Request is one step of a conversation, as a model API received it. Side calls, such as for a title, are left out.
 type Request struct {
@@ -57,18 +58,21 @@ type API struct {
 }
 
 func newAPI(route string, serve func(*API, http.ResponseWriter, *http.Request)) *API {
-	a := &API{ledger: []Request{}, changed: make(chan struct{}), scripts: map[string][]Call{}}
-	a.limits = map[string]limit{}
+	a := &API{
+		ledger:  []Request{},
+		changed: make(chan struct{}),
+		scripts: map[string][]Call{},
+		limits:  map[string]limit{},
+	}
 	mux := http.NewServeMux()
 	mux.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) {
 		time.Sleep(time.Duration(a.latency.Load()))
 		a.keepBody(r)
 		serve(a, w, r)
 	})
-	mux.HandleFunc(
-		"GET /ledger",
-		func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, a.Requests()) },
-	)
+	mux.HandleFunc("GET /ledger", func(w http.ResponseWriter, _ *http.Request) {
+		writeJSON(w, http.StatusOK, a.Requests())
+	})
 	a.server = httptest.NewServer(mux)
 	a.URL = a.server.URL
 	return a
@@ -136,50 +140,8 @@ func (a *API) record(r Request, heard string) {
 }
 
 func (r *Request) addPrompt(text string) {
-	r.History, r.Prompt = append(r.History, text), text
+	r.History = append(r.History, text)
+	r.Prompt = text
 	r.AfterTool, r.ToolResult, r.Notice = false, "", false
 	r.results = 0
-}
-
-// object is a JSON object.
-type object = map[string]any
-
-func jsonText(v any) string {
-	text, _ := json.Marshal(v) // only ever given plain values
-	return string(text)
-}
-
-func writeJSON(w http.ResponseWriter, status int, v any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	fmt.Fprint(w, jsonText(v))
-}
-
-// stream writes server-sent events. Once the client has gone, it stops pausing.
-type stream struct {
-	w    http.ResponseWriter
-	gone <-chan struct{}
-}
-
-func newStream(w http.ResponseWriter, r *http.Request) stream {
-	w.Header().Set("Content-Type", "text/event-stream")
-	return stream{w, r.Context().Done()}
-}
-
-func (s stream) send(kind string, event object) {
-	event["type"] = kind
-	fmt.Fprintf(s.w, "event: %s\ndata: %s\n\n", kind, jsonText(event))
-	_ = http.NewResponseController(s.w).Flush()
-}
-
-// words hands out text a word at a time, spread over the given time.
-func (s stream) words(text string, over time.Duration, send func(word string)) {
-	words := strings.SplitAfter(text, " ")
-	for _, word := range words {
-		send(word)
-		select {
-		case <-s.gone:
-		case <-time.After(over / time.Duration(len(words))):
-		}
-	}
 }

@@ -2,8 +2,6 @@ package testkit
 
 import (
 	"crypto/rand"
-	"io"
-	"maps"
 	"net/http"
 	"path/filepath"
 	"regexp"
@@ -34,40 +32,63 @@ import (
 // input, 30 of cache creation, 1000 of cache read and 20 of output. [API.Script] gives a prompt calls of your own.
 func ClaudeAPI(repo string) *API {
 	return newAPI("POST /v1/messages", func(a *API, w http.ResponseWriter, r *http.Request) {
-		raw, _ := io.ReadAll(r.Body) // a request that is cut off has nobody to answer
-		body := gjson.ParseBytes(raw)
+		body := readJSON(r)
 		req := readClaudeRequest(r.Header, body)
 		blocks, pace := claudeSideReply(req, body), time.Duration(0)
 		if blocks == nil {
-			if a.admit(req, r.Header, body.Get(`messages.#(role!="assistant")#`).Raw).asMessagesAPI(w) {
+			if a.refuseMessage(w, r, req, body) {
 				return
 			}
-			if status, kind := claudeFailure(req); status != 0 {
-				writeJSON(
-					w,
-					status,
-					object{"type": "error", "error": object{"type": kind, "message": "scripted failure"}},
-				)
-				return
-			}
-			blocks = claudeReply(req, repo)
-			if next, ok := a.nextCall(req); ok {
-				blocks = []object{use(next.Tool, next.Input.(object))}
-			}
+			blocks = a.scriptedOr(req, claudeReply(req, repo))
 			if keyword(req) == "plan" {
-				blocks = append(writePlan(raw), blocks...)
+				blocks = append(writePlan(body.Raw), blocks...)
 			}
-			if keyword(req) == "slow" {
-				pace = 20 * time.Second
-			}
+			pace = paceOf(req)
 		}
 		w.Header().Set("Request-Id", "req_"+rand.Text())
+		message := claudeMessage(req.Model, blocks)
 		if body.Get("stream").Bool() {
-			streamClaude(newStream(w, r), claudeMessage(req.Model, blocks), blocks, pace)
+			streamClaude(newStream(w, r), message, blocks, pace)
 		} else {
-			writeJSON(w, http.StatusOK, claudeMessage(req.Model, blocks))
+			writeJSON(w, http.StatusOK, message)
 		}
 	})
+}
+
+// refuseMessage records a step that came to the Messages API, and reports whether it has answered with a failure.
+func (a *API) refuseMessage(w http.ResponseWriter, r *http.Request, req Request, body gjson.Result) bool {
+	heard := body.Get(`messages.#(role!="assistant")#`).Raw
+	if a.admit(req, r.Header, heard).asMessagesAPI(w) {
+		return true
+	}
+	status, kind := claudeFailure(req)
+	if status != 0 {
+		writeMessagesError(w, status, kind, "scripted failure")
+	}
+	return status != 0
+}
+
+// statusOverloaded is the Messages API's own.
+const statusOverloaded = 529
+
+func writeMessagesError(w http.ResponseWriter, status int, kind, message string) {
+	writeJSON(w, status, object{"type": "error", "error": object{"type": kind, "message": message}})
+}
+
+// scriptedOr returns the next call of the prompt's [API.Script] or, without one, the usual reply.
+func (a *API) scriptedOr(req Request, usual []object) []object {
+	if next, ok := a.nextCall(req); ok {
+		return []object{use(next.Tool, next.Input.(object))}
+	}
+	return usual
+}
+
+// paceOf returns the time over which the reply to a request is spread.
+func paceOf(req Request) time.Duration {
+	if keyword(req) == "slow" {
+		return slowPace
+	}
+	return 0
 }
 
 var (
@@ -126,11 +147,13 @@ func claudeSideReply(req Request, body gjson.Result) []object {
 	return nil
 }
 
+// keyword returns the word in brackets that chooses the first reply to a prompt, or "".
 func keyword(req Request) string {
-	if match := bracketed.FindStringSubmatch(req.Prompt); match != nil && !req.AfterTool && !req.Notice {
-		return match[1]
+	match := bracketed.FindStringSubmatch(req.Prompt)
+	if match == nil || req.AfterTool || req.Notice {
+		return ""
 	}
-	return ""
+	return match[1]
 }
 
 func claudeFailure(req Request) (status int, kind string) {
@@ -140,7 +163,7 @@ func claudeFailure(req Request) (status int, kind string) {
 	case "err401":
 		return http.StatusUnauthorized, "authentication_error"
 	case "err529":
-		return 529, "overloaded_error"
+		return statusOverloaded, "overloaded_error"
 	}
 	return 0, ""
 }
@@ -153,12 +176,8 @@ func claudeReply(req Request, repo string) []object {
 		if verb != "ESCALATE" {
 			cmd = allowedRunner + " '" + strings.ReplaceAll(cmd, "'", `'\''`) + "'"
 		}
-		return []object{
-			use(
-				"Bash",
-				object{"command": cmd, "description": "Run a command", "run_in_background": verb == "BACKGROUND"},
-			),
-		}
+		input := object{"command": cmd, "description": "Run a command", "run_in_background": verb == "BACKGROUND"}
+		return []object{use("Bash", input)}
 	}
 	if path, ok := strings.CutPrefix(req.Prompt, "READ: "); ok && !req.Notice {
 		return []object{use("Read", object{"file_path": path})}
@@ -168,18 +187,18 @@ func claudeReply(req Request, repo string) []object {
 		fields, _ := gjson.Parse(input).Value().(object) // without them, the tool says what it lacks
 		return []object{use(name, fields)}
 	}
+	return keywordReply(keyword(req), repo)
+}
+
+func keywordReply(keyword, repo string) []object {
 	ls := bash("ls", "List files")
-	switch keyword(req) {
+	switch keyword {
 	case "tool":
 		return []object{say("Listing the files."), ls}
 	case "parallel":
 		thought := object{"type": "thinking", "thinking": "Two things to look at.", "signature": "bW9jaw=="}
-		return []object{
-			thought,
-			say("Checking both."),
-			ls,
-			use("Read", object{"file_path": filepath.Join(repo, "README.md")}),
-		}
+		read := use("Read", object{"file_path": filepath.Join(repo, "README.md")})
+		return []object{thought, say("Checking both."), ls, read}
 	case "big":
 		return []object{bash("seq 1 40000", "Large output")}
 	case "env":
@@ -204,7 +223,7 @@ func claudeReply(req Request, repo string) []object {
 			"subagent_type": "general-purpose",
 			"prompt":        "[tool] list the files",
 		}
-		if keyword(req) == "agentwrite" {
+		if keyword == "agentwrite" {
 			task["prompt"] = "[write] make the file"
 		}
 		return []object{say("Delegating."), use("Agent", task)}
@@ -236,12 +255,12 @@ var (
 var planFile = regexp.MustCompile(`/[\w./-]+/plans/[\w-]+\.md`)
 
 // writePlan saves the plan where the request says that the CLI looks for it.
-func writePlan(request []byte) []object {
-	file := planFile.Find(request)
-	if file == nil {
+func writePlan(request string) []object {
+	file := planFile.FindString(request)
+	if file == "" {
 		return nil
 	}
-	return []object{use("Write", object{"file_path": string(file), "content": plan})}
+	return []object{use("Write", object{"file_path": file, "content": plan})}
 }
 
 var commandPrompt = regexp.MustCompile(`(?s)\b(RUN|BACKGROUND|ESCALATE): (.+)`)
@@ -286,10 +305,8 @@ func claudeUsage(output int) object {
 }
 
 func streamClaude(s stream, message object, blocks []object, pace time.Duration) {
-	s.send(
-		"message_start",
-		object{"message": with(message, object{"content": []object{}, "stop_reason": nil, "usage": claudeUsage(1)})},
-	)
+	empty := with(message, object{"content": []object{}, "stop_reason": nil, "usage": claudeUsage(1)})
+	s.send("message_start", object{"message": empty})
 	for i, block := range blocks {
 		start := func(blank object) {
 			s.send("content_block_start", object{"index": i, "content_block": with(block, blank)})
@@ -311,19 +328,9 @@ func streamClaude(s stream, message object, blocks []object, pace time.Duration)
 		}
 		s.send("content_block_stop", object{"index": i})
 	}
-	s.send(
-		"message_delta",
-		object{
-			"delta": object{"stop_reason": message["stop_reason"], "stop_sequence": nil},
-			"usage": object{"output_tokens": 20},
-		},
-	)
+	s.send("message_delta", object{
+		"delta": object{"stop_reason": message["stop_reason"], "stop_sequence": nil},
+		"usage": object{"output_tokens": 20},
+	})
 	s.send("message_stop", object{})
-}
-
-// with returns a copy of o with some fields replaced.
-func with(o, changes object) object {
-	o = maps.Clone(o)
-	maps.Copy(o, changes)
-	return o
 }

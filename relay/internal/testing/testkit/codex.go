@@ -2,7 +2,7 @@ package testkit
 
 import (
 	"crypto/rand"
-	"io"
+	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -26,8 +26,7 @@ import (
 // tokens of input, 200 of them cached, and 50 of output. [API.Script] gives a prompt calls of your own.
 func CodexAPI() *API {
 	return newAPI("POST /v1/responses", func(a *API, w http.ResponseWriter, r *http.Request) {
-		raw, _ := io.ReadAll(r.Body) // a request that is cut off has nobody to answer
-		body := gjson.ParseBytes(raw)
+		body := readJSON(r)
 		if body.Get("text.format").IsObject() {
 			streamCodex(newStream(w, r), []object{answer(`{"title":"Mock generated title"}`, "final_answer")}, 0)
 			return
@@ -36,15 +35,13 @@ func CodexAPI() *API {
 		if a.admit(req, r.Header, body.Get(`input.#(role=="user")#`).Raw).asResponsesAPI(w, r) {
 			return
 		}
-		var pace time.Duration
+		pace := paceOf(req)
 		switch {
 		case strings.Contains(req.Prompt, "FAIL"), keyword(req) == "err400":
 			writeJSON(w, http.StatusBadRequest, object{"error": object{"message": "scripted failure"}})
 			return
 		case strings.Contains(req.Prompt, "SLOW"):
 			pace = 4 * time.Second
-		case keyword(req) == "slow":
-			pace = 20 * time.Second
 		}
 		items := codexReply(req, body)
 		if next, ok := a.nextCall(req); ok {
@@ -105,8 +102,7 @@ func codexReply(req Request, body gjson.Result) []object {
 		}
 		return []object{thought, answer("Thought about it.", "final_answer")}
 	}
-	prompt := []rune(req.Prompt)
-	return []object{answer("Mock reply to: "+string(prompt[:min(len(prompt), 200)]), "final_answer")}
+	return []object{answer(fmt.Sprintf("Mock reply to: %.200s", req.Prompt), "final_answer")}
 }
 
 func answer(text, phase string) object {
@@ -138,15 +134,11 @@ func streamCodex(s stream, items []object, pace time.Duration) {
 	s.send("response.created", object{"response": object{"id": id}})
 	for i, item := range items {
 		if content, ok := item["content"].([]object); ok {
-			s.send(
-				"response.output_item.added",
-				object{"output_index": i, "item": with(item, object{"content": []object{}})},
-			)
+			empty := with(item, object{"content": []object{}})
+			s.send("response.output_item.added", object{"output_index": i, "item": empty})
 			s.words(content[0]["text"].(string), pace, func(word string) {
-				s.send(
-					"response.output_text.delta",
-					object{"item_id": item["id"], "output_index": i, "content_index": 0, "delta": word},
-				)
+				delta := object{"item_id": item["id"], "output_index": i, "content_index": 0, "delta": word}
+				s.send("response.output_text.delta", delta)
 			})
 		}
 		s.send("response.output_item.done", object{"output_index": i, "item": item})

@@ -3,7 +3,6 @@ package testkit
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -61,8 +60,7 @@ allowRedirection = true
 // 40 of output and 10 of thought.
 func GeminiAPI(repo string) *API {
 	return newAPI("POST /v1beta/models/{call}", func(a *API, w http.ResponseWriter, r *http.Request) {
-		raw, _ := io.ReadAll(r.Body) // a request that is cut off has nobody to answer
-		body := gjson.ParseBytes(raw)
+		body := readJSON(r)
 		model, method, _ := strings.Cut(r.PathValue("call"), ":")
 		if method == "countTokens" {
 			writeJSON(w, http.StatusOK, object{"totalTokens": 100})
@@ -195,16 +193,9 @@ func geminiChunk(model string, parts []object, isLast bool) object {
 }
 
 func streamGemini(s stream, req Request, parts []object) {
-	var pause time.Duration
-	if keyword(req) == "slow" {
-		pause = 20 * time.Second / time.Duration(len(parts))
-	}
-	for i := range parts {
-		fmt.Fprintf(s.w, "data: %s\n\n", jsonText(geminiChunk(req.Model, parts[i:i+1], i == len(parts)-1)))
-		_ = http.NewResponseController(s.w).Flush()
-		select {
-		case <-s.gone:
-		case <-time.After(pause):
-		}
+	for i, part := range parts {
+		isLast := i == len(parts)-1
+		s.sendData(geminiChunk(req.Model, []object{part}, isLast))
+		s.pause(paceOf(req) / time.Duration(len(parts)))
 	}
 }

@@ -39,15 +39,12 @@ func (h *Home) GitHub(t testing.TB) *GitHub {
 	}
 	// gh speaks plain HTTP to this one host, and so can be led here as to a proxy.
 	wrapper := fmt.Sprintf("#!/bin/sh\nHTTP_PROXY=%s HTTPS_PROXY=%[1]s exec '%s' \"$@\"\n", server.URL, gh)
+	const signedIn = "github.localhost:\n  user: demo\n  oauth_token: dummy\n"
 	bin := filepath.Join(h.Dir, "bin")
 	err = errors.Join(
 		write(bin, "gh", wrapper),
 		os.Chmod(filepath.Join(bin, "gh"), 0o700),
-		write(
-			filepath.Join(h.Dir, ".config", "gh"),
-			"hosts.yml",
-			"github.localhost:\n  user: demo\n  oauth_token: dummy\n",
-		),
+		write(filepath.Join(h.Dir, ".config", "gh"), "hosts.yml", signedIn),
 	)
 	if err != nil {
 		t.Fatalf("testkit: %v", err)
@@ -91,6 +88,13 @@ func (g *GitHub) SetChecks(checks ...map[string]any) {
 
 var operationName = regexp.MustCompile(`(?:query|mutation) (\w+)`)
 
+func operationOf(query string) string {
+	if match := operationName.FindStringSubmatch(query); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
 func (g *GitHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var request struct {
 		Query     string
@@ -108,7 +112,7 @@ func (g *GitHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	var data object
 	var failures []object
-	switch name := append(operationName.FindStringSubmatch(request.Query), "", "")[1]; name {
+	switch name := operationOf(request.Query); name {
 	case "RepositoryInfo":
 		data = object{"repository": repository}
 	case "RepositoryNetwork":

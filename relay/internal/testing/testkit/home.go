@@ -177,7 +177,8 @@ func (h *Home) Close() error {
 func (h *Home) killStrays() (found bool) {
 	all, _ := process.Processes()
 	for _, p := range all {
-		if env, _ := p.Environ(); slices.Contains(env, "HOME="+h.Dir) && p.Kill() == nil {
+		env, _ := p.Environ() // another user's cannot be read
+		if slices.Contains(env, "HOME="+h.Dir) && p.Kill() == nil {
 			found = true
 		}
 	}
@@ -210,8 +211,8 @@ func (h *Home) furnish() error {
 			return err
 		}
 	}
-	if out, err := h.Command(context.Background(), "/bin/sh", "-c", "git init -qb main && git add . && git commit -qm init").
-		CombinedOutput(); err != nil {
+	git := h.Command(context.Background(), "/bin/sh", "-c", "git init -qb main && git add . && git commit -qm init")
+	if out, err := git.CombinedOutput(); err != nil {
 		return fmt.Errorf("make the repository: %w: %s", err, out)
 	}
 	return nil

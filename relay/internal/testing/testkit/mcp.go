@@ -5,13 +5,10 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"sync"
 	"testing"
-
-	"github.com/tidwall/gjson"
 )
 
 // MCP is a scripted MCP server named shop. Its one tool, deploy, asks the user to fill in a form.
@@ -64,8 +61,7 @@ func (m *MCP) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusMethodNotAllowed)
 		return
 	}
-	raw, _ := io.ReadAll(r.Body) // a request that is cut off has nobody to answer
-	message := gjson.ParseBytes(raw)
+	message := readJSON(r)
 	id := message.Get("id")
 	reply := object{"jsonrpc": "2.0", "id": id.Value()}
 

@@ -3,15 +3,12 @@ package testkit
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"commander/shared/testtool"
 )
@@ -53,29 +50,18 @@ func (h *Home) addOpenCode() error {
 // Conversation is OpenCode's own id. The calls of an [API.Script] are passed on as they are.
 func OpenCodeAPI(repo string) *API {
 	return newAPI("POST /v1/messages", func(a *API, w http.ResponseWriter, r *http.Request) {
-		raw, _ := io.ReadAll(r.Body) // a request that is cut off has nobody to answer
-		body := gjson.ParseBytes(raw)
+		body := readJSON(r)
 		req := readClaudeRequest(r.Header, body)
 		req.Conversation = r.Header.Get("X-Session-Id")
 		req.Subagent = r.Header.Get("X-Parent-Session-Id") != ""
 
 		blocks, pace := []object{say("Mock generated title")}, time.Duration(0)
 		if body.Get("tools.#").Int() > 0 {
-			if a.admit(req, r.Header, body.Get(`messages.#(role!="assistant")#`).Raw).asMessagesAPI(w) {
+			if a.refuseMessage(w, r, req, body) {
 				return
 			}
-			if status, kind := claudeFailure(req); status != 0 {
-				failure := object{"type": kind, "message": "scripted failure"}
-				writeJSON(w, status, object{"type": "error", "error": failure})
-				return
-			}
-			blocks = inOpenCodeTools(claudeReply(req, repo))
-			if next, ok := a.nextCall(req); ok {
-				blocks = []object{use(next.Tool, next.Input.(object))}
-			}
-			if keyword(req) == "slow" {
-				pace = 20 * time.Second
-			}
+			usual := inOpenCodeTools(claudeReply(req, repo))
+			blocks, pace = a.scriptedOr(req, usual), paceOf(req)
 		}
 		streamClaude(newStream(w, r), claudeMessage(req.Model, blocks), blocks, pace)
 	})

@@ -97,7 +97,7 @@ func (r refusal) asMessagesAPI(w http.ResponseWriter) bool {
 	h.Set(prefix+"5h-Reset", resets)
 	fail := func(status int, kind, message string) {
 		h.Set("X-Should-Retry", "false")
-		writeJSON(w, status, object{"type": "error", "error": object{"type": kind, "message": message}})
+		writeMessagesError(w, status, kind, message)
 	}
 	switch r.kind {
 	case refuseLimit:
@@ -106,7 +106,7 @@ func (r refusal) asMessagesAPI(w http.ResponseWriter) bool {
 		fail(http.StatusTooManyRequests, "rate_limit_error", "This request would exceed your account's rate limit.")
 	case refuseOverload:
 		h.Set("Retry-After-Ms", "1")
-		fail(529, "overloaded_error", "Overloaded")
+		fail(statusOverloaded, "overloaded_error", "Overloaded")
 	case refuseExpired:
 		fail(http.StatusUnauthorized, "authentication_error", "OAuth token has expired.")
 	case refuseFull:

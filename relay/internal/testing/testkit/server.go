@@ -70,7 +70,8 @@ func (s *Server) awaitHealth(ctx context.Context) error {
 	client := http.Client{Timeout: 10 * time.Second}
 	for {
 		if resp, err := client.Get("http://" + s.Addr + "/healthz"); err == nil {
-			if resp.Body.Close(); resp.StatusCode == http.StatusOK {
+			resp.Body.Close()
+			if resp.StatusCode == http.StatusOK {
 				return nil
 			}
 		}

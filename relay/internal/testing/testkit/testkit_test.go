@@ -65,10 +65,9 @@ func TestClaudeRunsCommandsAndResumes(t *testing.T) {
 	}
 
 	run(t, h, "", "claude", "-p", "BACKGROUND: true")
-	started := h.Claude.WaitFor(
-		t,
-		func(r testkit.Request) bool { return r.AfterTool && r.Prompt == "BACKGROUND: true" },
-	)
+	started := h.Claude.WaitFor(t, func(r testkit.Request) bool {
+		return r.AfterTool && r.Prompt == "BACKGROUND: true"
+	})
 	if !strings.Contains(started.ToolResult, "background") {
 		t.Errorf("the background command gave %s", started.ToolResult)
 	}
