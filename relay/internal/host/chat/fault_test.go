@@ -85,7 +85,8 @@ read prompt; echo 'Out of memory'; exit 3`)
 
 func TestCodexLosesOnlyItsStrangeMessages(t *testing.T) {
 	const thread = "01a2b738-531d-7ac2-a555-59ee45f0a202"
-	n := misbehavingAs(t, "codex", `read initialize; echo '{"id":1,"result":{}}'; read initialized; read start; read models
+	n := misbehavingAs(t, "codex", `read initialize; echo '{"id":1,"result":{}}'
+read initialized; read start; read models
 echo '{"id":2,"result":{"thread":{"id":"`+thread+`"},"model":"m"}}'; read prompt; echo '{"id":4,"result":{}}'
 echo '{"method":"turn/started","params":{"turn":{"id":"t"}}}'
 echo '{"method":"item/agentMessage/delta","params":{"torn'; echo '{"method":"item/completed","params":[]}'

@@ -64,7 +64,8 @@ func (c *chat) hearLocked(line []byte, size int) {
 		c.skipLocked(&c.skipped.Oversized)
 		const words = "%s sent an event of %d MiB, which is over the limit of %d MiB and was skipped. " +
 			"If the turn does not go on, interrupt it."
-		c.showLocked(driver.Remark(transcript.EventError, fmt.Sprintf(words, c.title, size>>20, transcript.MaxLine>>20)))
+		why := fmt.Sprintf(words, c.title, size>>20, transcript.MaxLine>>20)
+		c.showLocked(driver.Remark(transcript.EventError, why))
 		return
 	case len(message) == 0:
 		return
