@@ -12,14 +12,8 @@ import (
 	"time"
 
 	"commander/relay/internal/machine"
+	"commander/relay/internal/testing/must"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func expectContent(t *testing.T, path, want string) {
 	t.Helper()
@@ -31,12 +25,12 @@ func expectContent(t *testing.T, path, want string) {
 func TestAWriteNeverReplacesWhatTheCallerHasNotSeen(t *testing.T) {
 	t.Parallel()
 	disk, root, ctx := &Disk{}, t.TempDir(), t.Context()
-	check(t, disk.Create(ctx, root, "a/b", strings.NewReader("first")))
-	check(t, disk.Create(ctx, root, "a/b", strings.NewReader("second")))
+	must.Succeed(t, disk.Create(ctx, root, "a/b", strings.NewReader("first")))
+	must.Succeed(t, disk.Create(ctx, root, "a/b", strings.NewReader("second")))
 	expectContent(t, root+"/a/b", "first")
 
 	stamp := stat(root + "/a/b").Stamp()
-	check(t, disk.Replace(ctx, root, "a/b", stamp, strings.NewReader("the third")))
+	must.Succeed(t, disk.Replace(ctx, root, "a/b", stamp, strings.NewReader("the third")))
 	replacing := disk.Replace(ctx, root, "a/b", stamp, strings.NewReader("fourth"))
 	removing := disk.Remove(ctx, root, machine.Removal{Path: "a/b", Stamp: stamp})
 	if !errors.Is(replacing, machine.ErrFileChanged) || !errors.Is(removing, machine.ErrFileChanged) {
@@ -59,10 +53,10 @@ func TestAListingRemovesOnlyAnotherProcesssUnfinishedFile(t *testing.T) {
 	t.Parallel()
 	root := t.TempDir()
 	for _, name := range []string{ownTempPrefix + "1", tempPrefix + "earlier", "kept"} {
-		check(t, os.WriteFile(filepath.Join(root, name), nil, 0o600))
+		must.Succeed(t, os.WriteFile(filepath.Join(root, name), nil, 0o600))
 	}
 	listed, err := new(Disk).List(t.Context(), root, []machine.ListRequest{{}})
-	check(t, err)
+	must.Succeed(t, err)
 	if left, _ := os.ReadDir(root); len(listed[0].Entries) != 1 || len(left) != 2 {
 		t.Fatalf("it listed %v and left %v", listed[0].Entries, left)
 	}
@@ -73,8 +67,8 @@ func TestNoPathLeadsOutOfItsRoot(t *testing.T) {
 	t.Parallel()
 	disk, top, ctx := &Disk{}, t.TempDir(), t.Context()
 	root := top + "/root"
-	check(t, os.Mkdir(root, 0o700))
-	check(t, os.WriteFile(top+"/outside", []byte("mine"), 0o600))
+	must.Succeed(t, os.Mkdir(root, 0o700))
+	must.Succeed(t, os.WriteFile(top+"/outside", []byte("mine"), 0o600))
 	stamp := stat(top + "/outside").Stamp()
 	_, opening := disk.Open(ctx, root, "../outside")
 	statuses, _ := disk.Stat(ctx, root, []string{"../outside"})
@@ -110,10 +104,10 @@ func TestAWatchReportsARootThatAppearsAndThenItsFiles(t *testing.T) {
 			}
 		}
 	}
-	check(t, os.MkdirAll(root+"/projects", 0o700))
+	must.Succeed(t, os.MkdirAll(root+"/projects", 0o700))
 	await(machine.FileEvent{})
 	_, err := disk.List(t.Context(), root, []machine.ListRequest{{Path: "projects"}})
-	check(t, err)
-	check(t, os.WriteFile(root+"/projects/a", nil, 0o600))
+	must.Succeed(t, err)
+	must.Succeed(t, os.WriteFile(root+"/projects/a", nil, 0o600))
 	await(machine.FileEvent{Root: root, Path: "projects/a"})
 }

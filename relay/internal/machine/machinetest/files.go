@@ -18,6 +18,7 @@ import (
 
 	"commander/relay/internal/machine"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 func reading(t *testing.T, s Subject) {
@@ -29,7 +30,7 @@ func reading(t *testing.T, s Subject) {
 	content := slices.Concat(bytes.Repeat([]byte("a line of text\n"), 50_000), noise(600_000))
 	apitest.WriteFile(t, filepath.Join(root, "dir", name), string(content))
 
-	listed := must(files.List(ctx, root, []machine.ListRequest{{}, {Path: "dir"}, {Path: "gone"}, {Path: "../x"}}))
+	listed := must.Get(files.List(ctx, root, []machine.ListRequest{{}, {Path: "dir"}, {Path: "gone"}, {Path: "../x"}}))
 	same(t, listed[0].Entries, []machine.DirectoryEntry{{Name: "dir", IsDir: true}})
 	same(t, listed[1].Entries, []machine.DirectoryEntry{{Name: name}})
 	is(t, listed[2].Err, fs.ErrNotExist)
@@ -37,21 +38,21 @@ func reading(t *testing.T, s Subject) {
 
 	// More than one call takes.
 	paths := append(slices.Repeat([]string{"gone"}, 6000), "dir/"+name+"/below", "dir/"+name)
-	statuses := must(files.Stat(ctx, root, paths))
+	statuses := must.Get(files.Stat(ctx, root, paths))
 	is(t, statuses[5999].Err, fs.ErrNotExist)
 	is(t, statuses[6000].Err, syscall.ENOTDIR)
 
-	file := must(files.Open(ctx, root, "dir/"+name))
+	file := must.Get(files.Open(ctx, root, "dir/"+name))
 	defer file.Close()
 	same(t, file.Status().Stamp(), statuses[6001].Stamp())
-	check(t, os.RemoveAll(filepath.Join(root, "dir"))) // it stays the same file
+	must.Succeed(t, os.RemoveAll(filepath.Join(root, "dir"))) // it stays the same file
 	whole := make([]byte, len(content)+1)
 	n, err := file.ReadAt(whole, 0)
 	is(t, err, io.EOF)
 	same(t, whole[:n], content)
-	same(t, whole[:must(file.ReadAt(whole[:4], 2))], []byte("line"))
+	same(t, whole[:must.Get(file.ReadAt(whole[:4], 2))], []byte("line"))
 	sum := sha256.Sum256(content[:1000])
-	same(t, must(file.Digest(1000)), sum[:])
+	same(t, must.Get(file.Digest(1000)), sum[:])
 
 	_, err = files.Open(ctx, root, "")
 	is(t, err, machine.ErrNotRegular)
@@ -66,18 +67,18 @@ func writing(t *testing.T, s Subject) {
 	lost := errors.New("the blob is lost")
 	is(t, files.Create(ctx, root, "a/b", io.MultiReader(bytes.NewReader(content), iotest.ErrReader(lost))), lost)
 	same(t, exists(path), false)
-	check(t, files.Create(ctx, root, "a/b", bytes.NewReader(content)))
-	check(t, files.Create(ctx, root, "a/b", strings.NewReader("a second")))
-	same(t, must(os.ReadFile(path)), content)
+	must.Succeed(t, files.Create(ctx, root, "a/b", bytes.NewReader(content)))
+	must.Succeed(t, files.Create(ctx, root, "a/b", strings.NewReader("a second")))
+	same(t, must.Get(os.ReadFile(path)), content)
 	is(t, files.Create(ctx, root, "a/b/c", bytes.NewReader(content)), syscall.ENOTDIR)
 
-	stamp := func() int64 { return must(files.Stat(ctx, root, []string{"a/b"}))[0].Stamp() }
+	stamp := func() int64 { return must.Get(files.Stat(ctx, root, []string{"a/b"}))[0].Stamp() }
 	first := stamp()
-	check(t, files.Replace(ctx, root, "a/b", first, strings.NewReader("new")))
+	must.Succeed(t, files.Replace(ctx, root, "a/b", first, strings.NewReader("new")))
 	is(t, files.Replace(ctx, root, "a/b", first, strings.NewReader("late")), machine.ErrFileChanged)
 	is(t, files.Remove(ctx, root, machine.Removal{Path: "a/b", Stamp: first}), machine.ErrFileChanged)
 	same(t, apitest.ReadFile(t, path), "new")
-	check(t, files.Remove(ctx, root, machine.Removal{Path: "a/b", Stamp: stamp(), Folders: []string{"a"}}))
+	must.Succeed(t, files.Remove(ctx, root, machine.Removal{Path: "a/b", Stamp: stamp(), Folders: []string{"a"}}))
 	same(t, exists(filepath.Dir(path)), false)
 }
 
@@ -86,7 +87,7 @@ func watching(t *testing.T, s Subject) {
 		root := t.TempDir()
 		ctx, cancel := context.WithTimeout(t.Context(), apitest.Patience)
 		events := s.Files().Watch(ctx, []string{root})
-		must(s.Files().List(ctx, root, []machine.ListRequest{{}}))
+		must.Get(s.Files().List(ctx, root, []machine.ListRequest{{}}))
 		apitest.WriteFile(t, filepath.Join(root, name), "x")
 		isHeard := false
 		for event := range events {

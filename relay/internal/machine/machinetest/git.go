@@ -8,6 +8,7 @@ import (
 
 	"commander/relay/internal/machine"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/model"
 )
 
@@ -24,7 +25,7 @@ func shell(t *testing.T, s Subject, dir, script string) string {
 }
 
 func clone(t *testing.T, s Subject) string {
-	dir := must(filepath.EvalSymlinks(t.TempDir()))
+	dir := must.Get(filepath.EvalSymlinks(t.TempDir()))
 	shell(t, s, dir, "git clone -q "+s.Home.Repo+" .")
 	return dir
 }
@@ -33,24 +34,24 @@ func worktrees(t *testing.T, s Subject) {
 	ctx, git, repo := t.Context(), s.Git(), clone(t, s)
 	_, err := git.Locate(ctx, s.Home.Dir)
 	refused(t, err, http.StatusConflict, "not_repository")
-	w := must(git.PlanWorktrees(ctx, repo, machine.WorktreeWish{Branches: []string{"fix"}, Repository: "shop"}))[0]
-	check(t, git.FillWorktree(ctx, repo, w))
-	same(t, must(git.Locate(ctx, w.Path)).Trees, []string{repo, w.Top})
+	w := must.Get(git.PlanWorktrees(ctx, repo, machine.WorktreeWish{Branches: []string{"fix"}, Repository: "shop"}))[0]
+	must.Succeed(t, git.FillWorktree(ctx, repo, w))
+	same(t, must.Get(git.Locate(ctx, w.Path)).Trees, []string{repo, w.Top})
 
 	apitest.WriteFile(t, filepath.Join(w.Path, "README.md"), "# shop-api\nmore\n")
-	same(t, must(git.Changes(ctx, w.Path, w.Base, model.ChangesQuery{})).Files[0].Path, "README.md")
-	same(t, must(git.Totals(ctx, w.Path, w.Base)), model.DiffTotals{Files: 1, Additions: 1})
+	same(t, must.Get(git.Changes(ctx, w.Path, w.Base, model.ChangesQuery{})).Files[0].Path, "README.md")
+	same(t, must.Get(git.Totals(ctx, w.Path, w.Base)), model.DiffTotals{Files: 1, Additions: 1})
 	refused(t, git.CheckRemovable(ctx, w.Path), http.StatusConflict, "worktree_changed")
 
-	kept := must(git.KeepWorktree(ctx, w.Path, repo, w.Branch))
-	check(t, git.EraseWorktree(ctx, kept))
-	same(t, must(git.IsGone(ctx, w.Top)), true)
-	same(t, must(git.RestoreWorktree(ctx, kept)), "fix")
+	kept := must.Get(git.KeepWorktree(ctx, w.Path, repo, w.Branch))
+	must.Succeed(t, git.EraseWorktree(ctx, kept))
+	same(t, must.Get(git.IsGone(ctx, w.Top)), true)
+	same(t, must.Get(git.RestoreWorktree(ctx, kept)), "fix")
 
 	order := machine.MergeOrder{Strategy: model.Squash, Message: "Add more", CommitMessage: "More"}
-	same(t, must(git.TryMerge(ctx, w.Path, order)), nil)
-	must(git.Merge(ctx, w.Path, order))
-	same(t, must(git.IsMerged(ctx, w.Path, order.Target)), true)
+	same(t, must.Get(git.TryMerge(ctx, w.Path, order)), nil)
+	must.Get(git.Merge(ctx, w.Path, order))
+	same(t, must.Get(git.IsMerged(ctx, w.Path, order.Target)), true)
 	same(t, apitest.ReadFile(t, filepath.Join(repo, "README.md")), "# shop-api\nmore\n")
 }
 
@@ -65,13 +66,13 @@ func carrying(t *testing.T, s Subject) {
 		"cksum untracked link; find untracked -perm -u+x"
 	before := shell(t, s, from, everything)
 
-	shared := must(git.Shared(ctx, to, must(git.Ancestry(ctx, from, ""))))
+	shared := must.Get(git.Shared(ctx, to, must.Get(git.Ancestry(ctx, from, ""))))
 	same(t, shared[0]+"\n", shell(t, s, to, "git rev-parse HEAD"))
-	parcel := must(git.Pack(ctx, from, machine.PackOrder{WithChanges: true, Shared: shared}))
-	check(t, git.Receive(ctx, to, parcel))
+	parcel := must.Get(git.Pack(ctx, from, machine.PackOrder{WithChanges: true, Shared: shared}))
+	must.Succeed(t, git.Receive(ctx, to, parcel))
 	wish := machine.WorktreeWish{Branches: []string{parcel.Branch}, Base: "only-there", At: parcel.Head}
-	w := must(git.PlanWorktrees(ctx, to, wish))[0]
-	check(t, errors.Join(git.FillWorktree(ctx, to, w), git.Unpack(ctx, w.Path, parcel)))
+	w := must.Get(git.PlanWorktrees(ctx, to, wish))[0]
+	must.Succeed(t, errors.Join(git.FillWorktree(ctx, to, w), git.Unpack(ctx, w.Path, parcel)))
 
 	same(t, []string{w.Branch, w.Base}, []string{"fix", "main"})
 	same(t, shell(t, s, w.Path, everything), before)

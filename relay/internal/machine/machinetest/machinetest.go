@@ -21,6 +21,7 @@ import (
 	"commander/relay/internal/agent"
 	"commander/relay/internal/machine"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 	"commander/shared/fault"
 	"commander/shared/model"
@@ -60,21 +61,6 @@ func Suite(t *testing.T, s Subject) {
 	}
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// must is for a call that has a result. Its failure is a panic, which names the line.
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func same[T any](t *testing.T, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
@@ -101,8 +87,8 @@ func description(t *testing.T, s Subject) {
 	if !slices.ContainsFunc(layout.Roots, func(r agent.Root) bool { return r.Path == s.Home.ClaudeRoot }) {
 		t.Fatalf("the roots are %v", layout.Roots)
 	}
-	root := must(s.JournalRoot(t.Context(), "mine"))
-	same(t, must(os.Stat(root)).IsDir(), true)
+	root := must.Get(s.JournalRoot(t.Context(), "mine"))
+	same(t, must.Get(os.Stat(root)).IsDir(), true)
 
 	// The journals are in the data directory, beside agents.toml.
 	apitest.WriteFile(t, filepath.Join(root, "..", "..", "agents.toml"), "[mine]\ncommand = [\"cat\"]\n[Bad]\n")
@@ -115,44 +101,44 @@ func description(t *testing.T, s Subject) {
 }
 
 func folders(t *testing.T, s Subject) {
-	same(t, must(s.Folders().Resolve("~/shop-api/")), s.Home.Repo)
+	same(t, must.Get(s.Folders().Resolve("~/shop-api/")), s.Home.Repo)
 	_, err := s.Folders().Resolve("~/absent")
 	refused(t, err, http.StatusUnprocessableEntity, "")
 	repo := model.Folder{Name: "shop-api", Path: s.Home.Repo, Git: true}
-	same(t, slices.Contains(must(s.Folders().List("")).Folders, repo), true)
-	check(t, s.Folders().Check(s.Home.Repo))
-	same(t, must(s.Folders().Mark(s.Home.Repo)).Empty, false)
+	same(t, slices.Contains(must.Get(s.Folders().List("")).Folders, repo), true)
+	must.Succeed(t, s.Folders().Check(s.Home.Repo))
+	same(t, must.Get(s.Folders().Mark(s.Home.Repo)).Empty, false)
 
-	same(t, must(s.Sources().Read(t.Context(), s.Home.Repo, "README.md:1")).Text, "# shop-api\n")
-	surveyed := must(s.Sources().Survey(t.Context(), []string{s.Home.Repo, s.Home.Repo + "-gone"}))
+	same(t, must.Get(s.Sources().Read(t.Context(), s.Home.Repo, "README.md:1")).Text, "# shop-api\n")
+	surveyed := must.Get(s.Sources().Survey(t.Context(), []string{s.Home.Repo, s.Home.Repo + "-gone"}))
 	same(t, []any{surveyed[0].Top, surveyed[1].Gone}, []any{s.Home.Repo, true})
 }
 
 func attachments(t *testing.T, s Subject) {
 	kept, gone := uuid.New(), uuid.New()
 	picture := append([]byte("\x89PNG\r\n\x1a\n"), noise(3<<20)...)
-	path := must(s.Uploads().Save(kept, "../a b.png", picture))
-	same(t, must(s.Uploads().ReadImage(kept, path)), model.Image{Type: "image/png", Data: picture})
+	path := must.Get(s.Uploads().Save(kept, "../a b.png", picture))
+	same(t, must.Get(s.Uploads().ReadImage(kept, path)), model.Image{Type: "image/png", Data: picture})
 	_, err := s.Uploads().ReadImage(gone, path)
 	refused(t, err, http.StatusNotFound, "")
 
-	swept := must(s.Uploads().Save(gone, "x", nil))
-	check(t, s.Uploads().Sweep(func(sessions []uuid.UUID) ([]uuid.UUID, error) {
+	swept := must.Get(s.Uploads().Save(gone, "x", nil))
+	must.Succeed(t, s.Uploads().Sweep(func(sessions []uuid.UUID) ([]uuid.UUID, error) {
 		same(t, len(sessions), 2)
 		return []uuid.UUID{gone}, nil
 	}))
 	same(t, []bool{exists(path), exists(swept)}, []bool{true, false})
-	check(t, s.Uploads().Purge(func([]uuid.UUID) ([]model.Visit, error) {
+	must.Succeed(t, s.Uploads().Purge(func([]uuid.UUID) ([]model.Visit, error) {
 		return []model.Visit{
 			{SessionID: kept, Began: time.Now().Add(-time.Hour), Ended: time.Now().Add(time.Hour)},
 		}, nil
 	}))
 	same(t, exists(path), false)
 
-	brief := must(s.Briefs().Save(kept, "# A brief"))
-	check(t, s.Briefs().Sweep(time.Now()))
+	brief := must.Get(s.Briefs().Save(kept, "# A brief"))
+	must.Succeed(t, s.Briefs().Sweep(time.Now()))
 	same(t, apitest.ReadFile(t, brief), "# A brief")
-	check(t, s.Briefs().Purge(func(ids []uuid.UUID) ([]model.Purge, error) {
+	must.Succeed(t, s.Briefs().Purge(func(ids []uuid.UUID) ([]model.Purge, error) {
 		return []model.Purge{{Conversation: ids[0], Whole: true}}, nil
 	}))
 	same(t, exists(brief), false)
@@ -179,12 +165,12 @@ func ports(t *testing.T, s Subject) {
 			_, _ = conn.Write(question) // the test says what is missing
 		}
 	}()
-	same(t, must(s.Ports().AreFree(t.Context(), s.Port, 1)), false)
-	conn, question := must(s.Ports().Dial(t.Context(), s.Port)), noise(2<<20)
+	same(t, must.Get(s.Ports().AreFree(t.Context(), s.Port, 1)), false)
+	conn, question := must.Get(s.Ports().Dial(t.Context(), s.Port)), noise(2<<20)
 	defer conn.Close()
-	must(conn.Write(question))
-	check(t, conn.CloseWrite())
-	same(t, must(io.ReadAll(conn)), question)
+	must.Get(conn.Write(question))
+	must.Succeed(t, conn.CloseWrite())
+	same(t, must.Get(io.ReadAll(conn)), question)
 	_, err := s.Ports().Dial(t.Context(), 1)
 	refused(t, err, http.StatusBadGateway, "port_closed")
 }

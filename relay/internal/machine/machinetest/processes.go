@@ -16,6 +16,7 @@ import (
 	"commander/relay/internal/host/websock"
 	"commander/relay/internal/machine"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/fault"
 	"commander/shared/model"
 )
@@ -23,7 +24,7 @@ import (
 func processes(t *testing.T, s Subject) {
 	ctx, p := t.Context(), s.Processes()
 	var changes atomic.Int64
-	check(t, p.Watch(ctx, func(uuid.UUID) { changes.Add(1) }))
+	must.Succeed(t, p.Watch(ctx, func(uuid.UUID) { changes.Add(1) }))
 	same(t, len(p.Sessions()), 0)
 
 	row := model.Session{
@@ -36,7 +37,7 @@ func processes(t *testing.T, s Subject) {
 	}
 	launch := agent.Launch{Kind: model.Blank, Dir: s.Home.Repo, Session: row.ID, Env: []string{"WORD=é"}}
 	launch.Surface, launch.Args = model.Terminal, []string{"-c", `echo "$WORD in $PWD"; read a; read b; exit $b`}
-	check(t, errors.Join(p.CheckLaunch("shell", launch), p.CheckSurface(model.Terminal)))
+	must.Succeed(t, errors.Join(p.CheckLaunch("shell", launch), p.CheckSurface(model.Terminal)))
 	absent := launch
 	absent.Definition = &agent.Definition{Name: "absent", Command: []string{"no-such-program"}}
 	_, err := p.Prepare(ctx, "absent", absent)
@@ -47,32 +48,32 @@ func processes(t *testing.T, s Subject) {
 		Run:     uuid.New(),
 		Label:   protocol.Label{Session: row},
 		Launch:  launch,
-		Command: must(p.Prepare(ctx, "shell", launch)),
+		Command: must.Get(p.Prepare(ctx, "shell", launch)),
 	}
-	run := must(p.Start(ctx, start))
-	same(t, must(p.Start(ctx, start)).PID, run.PID)
+	run := must.Get(p.Start(ctx, start))
+	same(t, must.Get(p.Start(ctx, start)).PID, run.PID)
 	same(t, p.Sessions(), []uuid.UUID{row.ID})
 	same(t, p.Runs(row.ID)[0].ID, start.Run)
 
 	ws, served := view(t, p, row)
 	ws.Sees("é in " + s.Home.Repo)
-	same(t, must(p.Use(ctx, protocol.UseQuery{Run: run.ID})).Viewers, 1)
+	same(t, must.Get(p.Use(ctx, protocol.UseQuery{Run: run.ID})).Viewers, 1)
 	ws.Type("typed\r")
 	ws.Sees("typed")
-	same(t, strings.Contains(must(p.Text(ctx, run.ID)), "typed"), true)
+	same(t, strings.Contains(must.Get(p.Text(ctx, run.ID)), "typed"), true)
 
 	heard := changes.Load()
-	check(t, p.Input(ctx, protocol.Input{Run: run.ID, Text: "3\r"}))
+	must.Succeed(t, p.Input(ctx, protocol.Input{Run: run.ID, Text: "3\r"}))
 	apitest.Eventually(t, func() string {
 		if p.Runs(row.ID)[0].Ending == nil || changes.Load() == heard {
 			return "the process has not been heard to end"
 		}
 		return ""
 	})
-	ended := must(p.End(ctx, protocol.End{Run: run.ID, Reason: model.Stopped}))
+	ended := must.Get(p.End(ctx, protocol.End{Run: run.ID, Reason: model.Stopped}))
 	same(t, []any{ended.Ending.Reason, *ended.Ending.ExitCode}, []any{model.Exited, 3})
-	same(t, strings.Contains(must(p.Screen(ctx, run.ID)).Text, "typed"), true)
-	check(t, p.Forget(ctx, protocol.Forget{Run: run.ID, Ending: ended.Ending}))
+	same(t, strings.Contains(must.Get(p.Screen(ctx, run.ID)).Text, "typed"), true)
+	must.Succeed(t, p.Forget(ctx, protocol.Forget{Run: run.ID, Ending: ended.Ending}))
 	same(t, len(p.Runs(row.ID)), 0)
 	is(t, p.Input(ctx, protocol.Input{Run: run.ID, Text: "x"}), model.ErrNotLive)
 	ws.Await("session_dead", "exitCode", "3")
@@ -89,8 +90,8 @@ func processes(t *testing.T, s Subject) {
 func view(t *testing.T, p machine.Processes, row model.Session) (*apitest.Socket, machine.Viewer) {
 	viewers := make(chan machine.Viewer, 1)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ws := must(new(websocket.Upgrader).Upgrade(w, r, nil))
-		viewer := must(
+		ws := must.Get(new(websocket.Upgrader).Upgrade(w, r, nil))
+		viewer := must.Get(
 			p.View(t.Context(), protocol.View{Label: protocol.Label{Session: row}, Control: true}, ws.NetConn()),
 		)
 		viewers <- viewer

@@ -14,6 +14,7 @@ import (
 
 	"commander/relay/internal/host/vt"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 func (w *world) program(args ...string) *exec.Cmd {
@@ -45,7 +46,7 @@ func (w *world) window(args ...string) *window {
 	const cols, rows = 200, 50
 	cmd := w.program(args...)
 	win := &window{world: w, screen: vt.New(cols, rows, vt.Options{})}
-	win.master = must(pty.StartWithSize(cmd, &pty.Winsize{Cols: cols, Rows: rows}))
+	win.master = must.Get(pty.StartWithSize(cmd, &pty.Winsize{Cols: cols, Rows: rows}))
 	w.t.Cleanup(func() {
 		_ = cmd.Process.Kill() // it may have ended
 		_ = cmd.Wait()
@@ -63,7 +64,7 @@ func (w *world) window(args ...string) *window {
 	return win
 }
 
-func (win *window) press(keys string) { must(win.master.WriteString(keys)) }
+func (win *window) press(keys string) { must.Get(win.master.WriteString(keys)) }
 
 func (win *window) shows(text string) {
 	win.world.t.Helper()

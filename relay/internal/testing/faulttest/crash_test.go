@@ -22,15 +22,16 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/blob/s3test"
 	"commander/shared/postgres"
 )
 
 // killPostgres ends the postmaster of the world's own cluster.
 func (w *world) killPostgres() {
-	files := must(filepath.Glob(filepath.Join(w.data(), "postgres", "*", "postmaster.pid")))
-	first, _, _ := strings.Cut(string(must(os.ReadFile(files[0]))), "\n")
-	if err := syscall.Kill(must(strconv.Atoi(first)), syscall.SIGKILL); err != nil {
+	files := must.Get(filepath.Glob(filepath.Join(w.data(), "postgres", "*", "postmaster.pid")))
+	first, _, _ := strings.Cut(string(must.Get(os.ReadFile(files[0]))), "\n")
+	if err := syscall.Kill(must.Get(strconv.Atoi(first)), syscall.SIGKILL); err != nil {
 		w.t.Error(err)
 	}
 }
@@ -64,7 +65,7 @@ func TestTheServerIsKilledInABulkLoad(t *testing.T) {
 	}
 	w.serve()
 	packs := filepath.Join(w.data(), "blobs", "transcripts", "packs", "*")
-	for deadline := time.Now().Add(apitest.Patience); len(must(filepath.Glob(packs))) == 0; {
+	for deadline := time.Now().Add(apitest.Patience); len(must.Get(filepath.Glob(packs))) == 0; {
 		if time.Sleep(time.Millisecond); time.Now().After(deadline) {
 			t.Fatal("the load made no pack")
 		}
@@ -95,7 +96,7 @@ func TestPostgresIsKilled(t *testing.T) {
 func TestS3FailsAndStalls(t *testing.T) {
 	t.Parallel()
 	minio := s3test.Start(t)
-	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(minio.URL)))
+	proxy := httputil.NewSingleHostReverseProxy(must.Get(url.Parse(minio.URL)))
 	var broken atomic.Bool
 	var mu sync.Mutex
 	rng := rand.New(rand.NewPCG(*seed, 1))
@@ -138,9 +139,9 @@ func TestS3FailsAndStalls(t *testing.T) {
 func TestTheClockJumps(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	shared := must(postgres.Start(t.Context(), postgres.Config{Dir: filepath.Join(w.data(), "postgres")}))
-	defer func() { check(t, shared.Stop()) }()
-	db := must(pgx.Connect(t.Context(), shared.URL()))
+	shared := must.Get(postgres.Start(t.Context(), postgres.Config{Dir: filepath.Join(w.data(), "postgres")}))
+	defer func() { must.Succeed(t, shared.Stop()) }()
+	db := must.Get(pgx.Connect(t.Context(), shared.URL()))
 	defer db.Close(t.Context())
 
 	w.begin()
@@ -151,13 +152,13 @@ func TestTheClockJumps(t *testing.T) {
 		ws.Sees("ready")
 		w.round(func() {
 			_ = syscall.Kill(w.server.PID(), syscall.SIGSTOP)
-			for _, file := range must(filepath.Glob(w.home.ClaudeRoot + "/projects/*/*")) {
+			for _, file := range must.Get(filepath.Glob(w.home.ClaudeRoot + "/projects/*/*")) {
 				_ = os.Chtimes(file, time.Time{}, time.Now().Add(-jump))
 			}
 			_ = syscall.Kill(w.server.PID(), syscall.SIGCONT)
 		}, func() {
-			must(db.Exec(t.Context(), `UPDATE garbage SET due = due - $1::interval`, jump))
-			must(db.Exec(t.Context(), `UPDATE nodes SET heartbeat_at = heartbeat_at - $1::interval`, jump))
+			must.Get(db.Exec(t.Context(), `UPDATE garbage SET due = due - $1::interval`, jump))
+			must.Get(db.Exec(t.Context(), `UPDATE nodes SET heartbeat_at = heartbeat_at - $1::interval`, jump))
 			w.Refused(
 				"POST /api/sessions",
 				body{"project_id": w.project, "agent": "claude", "birth": "resume", "from": held.Link("")},

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 // onSmallDisk has the server start with a file system of its own as the data directory.
@@ -19,8 +20,8 @@ func onSmallDisk(size string) func(*world) {
 	return func(w *world) {
 		data, wrapper := filepath.Join(w.home.Dir, "data"), filepath.Join(w.t.TempDir(), "commander")
 		namespaces := map[bool]string{true: "-m", false: "-Urm"}[os.Geteuid() == 0]
-		check(w.t, os.MkdirAll(data, 0o700))
-		check(w.t, os.WriteFile(wrapper, fmt.Appendf(nil, "#!/bin/sh\nexec unshare %s sh -c "+
+		must.Succeed(w.t, os.MkdirAll(data, 0o700))
+		must.Succeed(w.t, os.WriteFile(wrapper, fmt.Appendf(nil, "#!/bin/sh\nexec unshare %s sh -c "+
 			`'mount -t tmpfs -o size=%s,mode=700 tmpfs "%s" && exec "%s" "$@"' sh "$@"`, namespaces, size, data, w.binary), 0o700))
 		w.binary = wrapper
 		w.data = func() string { return fmt.Sprintf("/proc/%d/root%s", w.server.PID(), data) }
@@ -28,7 +29,7 @@ func onSmallDisk(size string) func(*world) {
 }
 
 func (w *world) fillDisk() {
-	f := must(os.OpenFile(filepath.Join(w.data(), "ballast"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
+	f := must.Get(os.OpenFile(filepath.Join(w.data(), "ballast"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
 	defer f.Close()
 	var err error
 	for block := make([]byte, 1<<20); err == nil; {
@@ -39,7 +40,7 @@ func (w *world) fillDisk() {
 	}
 }
 
-func (w *world) freeDisk() { check(w.t, os.Remove(filepath.Join(w.data(), "ballast"))) }
+func (w *world) freeDisk() { must.Succeed(w.t, os.Remove(filepath.Join(w.data(), "ballast"))) }
 
 func TestTheDiskFills(t *testing.T) {
 	t.Parallel()

@@ -13,6 +13,7 @@ import (
 
 	"commander/relay/internal/host/protocol"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/testtool"
 )
 
@@ -24,7 +25,7 @@ func (w *world) stubborn() apitest.Session {
 	return s
 }
 
-func (w *world) hostPID() int { return must(w.hosts()[0].Identity()).PID }
+func (w *world) hostPID() int { return must.Get(w.hosts()[0].Identity()).PID }
 
 func TestAHostThatDiesLeavesNoProcessAndItsTurnsAreMarked(t *testing.T) {
 	t.Parallel()
@@ -39,7 +40,7 @@ func TestAHostThatDiesLeavesNoProcessAndItsTurnsAreMarked(t *testing.T) {
 		if serverIsAway {
 			w.server.Kill()
 		}
-		check(t, syscall.Kill(w.hostPID(), syscall.SIGKILL))
+		must.Succeed(t, syscall.Kill(w.hostPID(), syscall.SIGKILL))
 		w.awaitNothingLeft()
 		if serverIsAway {
 			w.serve()
@@ -47,7 +48,7 @@ func TestAHostThatDiesLeavesNoProcessAndItsTurnsAreMarked(t *testing.T) {
 		shell.Becomes("process", "parked")
 		working.Becomes("process", "parked", "unread", "interrupted")
 	}
-	contains(t, string(must(os.ReadFile(w.home.ServerLog()))), "stale socket")
+	contains(t, string(must.Get(os.ReadFile(w.home.ServerLog()))), "stale socket")
 }
 
 func TestAHostWhoseDataDirectoryIsDeletedEndsItsSessions(t *testing.T) {
@@ -55,8 +56,8 @@ func TestAHostWhoseDataDirectoryIsDeletedEndsItsSessions(t *testing.T) {
 	w := newKeepingWorld(t)
 	w.stubborn()
 	host := w.hostPID()
-	check(t, w.server.Stop())
-	check(t, os.RemoveAll(string(w.dataDir())))
+	must.Succeed(t, w.server.Stop())
+	must.Succeed(t, os.RemoveAll(string(w.dataDir())))
 	w.awaitNothingLeft()
 	apitest.Eventually(t, func() string {
 		if command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", host)); len(command) > 0 {
@@ -71,7 +72,7 @@ func TestAnUpgradeDrainsTheOldHost(t *testing.T) {
 	upgraded := filepath.Join(t.TempDir(), "commander")
 	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-o", upgraded,
 		"-ldflags=-s -w -X commander/shared/version.Version=v99", "./relay/cmd/commander")
-	build.Dir, build.Env = must(testtool.Root()), append(os.Environ(), "CGO_ENABLED=0")
+	build.Dir, build.Env = must.Get(testtool.Root()), append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
@@ -79,7 +80,7 @@ func TestAnUpgradeDrainsTheOldHost(t *testing.T) {
 	w := newKeepingWorld(t)
 	old := w.Start(w.project, "shell", body{"name": "veteran"})
 	oldRun, oldHost := w.held(old)
-	check(t, w.server.Stop())
+	must.Succeed(t, w.server.Stop())
 	w.binary = upgraded
 	w.serve()
 
@@ -114,9 +115,9 @@ func TestAServerThatCannotHaveTheAgentsSaysWhyAndEndsNone(t *testing.T) {
 	}
 	contains(t, refusal(), fmt.Sprint(w.server.PID()))
 
-	check(t, w.server.Stop())
+	must.Succeed(t, w.server.Stop())
 	newer := protocol.DirOf(w.dataDir(), "newer")
-	lock := must(newer.Take(protocol.Identity{Protocol: protocol.Version + 1, Version: "v99"}))
+	lock := must.Get(newer.Take(protocol.Identity{Protocol: protocol.Version + 1, Version: "v99"}))
 	contains(t, refusal(), "a newer Commander (version v99", "commander shutdown")
 	lock.Close()
 
@@ -131,9 +132,9 @@ func TestAToolThatRunsOutOfMemoryIsEndedBeforeTheHost(t *testing.T) {
 	w := newKeepingWorld(t)
 	victim, other := w.stubborn(), w.stubborn()
 	adjustment := func(pid int) (points int) {
-		must(
+		must.Get(
 			fmt.Sscan(
-				strings.TrimSpace(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/oom_score_adj", pid))))),
+				strings.TrimSpace(string(must.Get(os.ReadFile(fmt.Sprintf("/proc/%d/oom_score_adj", pid))))),
 				&points,
 			),
 		)
@@ -142,7 +143,7 @@ func TestAToolThatRunsOutOfMemoryIsEndedBeforeTheHost(t *testing.T) {
 	if session, host := adjustment(w.run(victim).PID), adjustment(w.hostPID()); session <= host {
 		t.Errorf("the kernel rates a session %d, and the host %d", session, host)
 	}
-	check(t, syscall.Kill(w.run(victim).PID, syscall.SIGKILL))
+	must.Succeed(t, syscall.Kill(w.run(victim).PID, syscall.SIGKILL))
 	victim.Becomes("process", "exited", "ending.exitCode", "137")
 	apitest.Expect(t, other.Now(), "process", "live")
 }

@@ -16,6 +16,7 @@ import (
 	"commander/relay/internal/host/protocol"
 	"commander/relay/internal/machine/datadir"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 // newKeepingWorld returns a world with the real CLIs, whose agents outlive the server.
@@ -32,7 +33,7 @@ func newKeepingWorld(t *testing.T, flags ...string) *world {
 		if left, hosts := w.processes(), w.hosts(); len(left)+len(hosts) > 0 {
 			t.Errorf("shutdown left the processes %v and the hosts %v", left, hosts)
 		}
-		if log := must(os.ReadFile(w.home.ServerLog())); t.Failed() {
+		if log := must.Get(os.ReadFile(w.home.ServerLog())); t.Failed() {
 			t.Logf("seed %d; the log ends:\n%s", *seed, log[max(len(log)-4000, 0):])
 		}
 	})
@@ -44,7 +45,7 @@ func newKeepingWorld(t *testing.T, flags ...string) *world {
 func (w *world) serveAgain() {
 	w.t.Helper()
 	server, err := w.home.Serve(w.t.Context(), w.binary, w.addr, w.flags...)
-	check(w.t, err)
+	must.Succeed(w.t, err)
 	w.server = server
 }
 
@@ -101,7 +102,7 @@ func untilReleased(name string) string {
 }
 
 func (w *world) release(name string) {
-	check(w.t, os.WriteFile(filepath.Join(w.home.Repo, "released-"+name), nil, 0o600))
+	must.Succeed(w.t, os.WriteFile(filepath.Join(w.home.Repo, "released-"+name), nil, 0o600))
 }
 
 func contains(t *testing.T, text string, parts ...string) {

@@ -16,6 +16,7 @@ import (
 
 	"commander/relay/internal/server/alert/alerttest"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 )
 
@@ -114,9 +115,9 @@ func verifyFlood(t *testing.T, flood apitest.Session, round int) {
 // killWhileStarting cuts a server off somewhere in its taking over of the agents.
 func (w *world) killWhileStarting() {
 	cmd := w.program(append([]string{"serve", "--listen", w.addr}, w.flags...)...)
-	check(w.t, cmd.Start())
+	must.Succeed(w.t, cmd.Start())
 	time.Sleep(time.Duration(w.rng.IntN(400)) * time.Millisecond)
-	check(w.t, cmd.Process.Kill())
+	must.Succeed(w.t, cmd.Process.Kill())
 	_ = cmd.Wait() // it was killed
 }
 

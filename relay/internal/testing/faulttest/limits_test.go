@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 // endless reads as one byte, for ever.
@@ -34,13 +35,13 @@ func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 	w.begin()
 	s := w.Start(w.project, "shell")
 	flooded := w.Start(w.project, "shell")
-	check(t, unix.Prlimit(w.server.PID(), unix.RLIMIT_DATA, &unix.Rlimit{Cur: memoryCap, Max: memoryCap}, nil))
+	must.Succeed(t, unix.Prlimit(w.server.PID(), unix.RLIMIT_DATA, &unix.Rlimit{Cur: memoryCap, Max: memoryCap}, nil))
 
 	for _, path := range []string{"/api/sign-in", "/api/sessions", s.Path + "/input", s.Path + "/uploads?name=a.png"} {
-		req := must(http.NewRequest(http.MethodPost, w.URL+path, io.LimitReader(endless('['), huge)))
+		req := must.Get(http.NewRequest(http.MethodPost, w.URL+path, io.LimitReader(endless('['), huge)))
 		req.Header.Set("Authorization", "Bearer "+w.Token)
 		resp, err := http.DefaultClient.Do(req)
-		check(t, err)
+		must.Succeed(t, err)
 		if resp.Body.Close(); resp.StatusCode != http.StatusRequestEntityTooLarge {
 			t.Errorf("%s: %s", path, resp.Status)
 		}
@@ -79,20 +80,20 @@ func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 		w.home.CodexRoot,
 		"sessions/2026/01/01/rollout-2026-01-01T00-00-00-"+"00000000-0000-7000-8000-000000000001.jsonl.zst",
 	)
-	check(t, os.MkdirAll(filepath.Dir(rollout), 0o700))
-	packed := must(os.Create(rollout + ".tmp"))
-	packer := must(zstd.NewWriter(packed))
-	file := must(os.OpenFile(w.file(c), os.O_WRONLY|os.O_APPEND, 0))
-	must(
+	must.Succeed(t, os.MkdirAll(filepath.Dir(rollout), 0o700))
+	packed := must.Get(os.Create(rollout + ".tmp"))
+	packer := must.Get(zstd.NewWriter(packed))
+	file := must.Get(os.OpenFile(w.file(c), os.O_WRONLY|os.O_APPEND, 0))
+	must.Get(
 		io.Copy(
 			io.MultiWriter(file, packer),
 			io.MultiReader(io.LimitReader(endless('['), huge), strings.NewReader("\n")),
 		),
 	)
 	for _, closer := range []io.Closer{file, packer, packed} {
-		check(t, closer.Close())
+		must.Succeed(t, closer.Close())
 	}
-	check(t, os.Rename(rollout+".tmp", rollout))
+	must.Succeed(t, os.Rename(rollout+".tmp", rollout))
 	w.talk(c)
 	w.insist("POST /api/admin/rescan", nil, 200, 204)
 	entry := w.Get("/api/claude-sessions/" + c.id)

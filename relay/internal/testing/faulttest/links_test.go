@@ -20,6 +20,7 @@ import (
 	"commander/relay/internal/server/alert/alerttest"
 	"commander/relay/internal/testing/apitest"
 	"commander/relay/internal/testing/boxtest"
+	"commander/relay/internal/testing/must"
 )
 
 var cuts = flag.Int("cuts", 200, "how often to break the links of machines under working agents")
@@ -129,11 +130,11 @@ func (w *world) keepWriting(ctx context.Context) {
 func (w *world) verifyStaged() {
 	w.Rescan()
 	export := w.insist("GET /api/transcripts/export?scope=both&population="+w.project, nil, 200)
-	staged := must(zip.NewReader(bytes.NewReader(export), int64(len(export))))
+	staged := must.Get(zip.NewReader(bytes.NewReader(export), int64(len(export))))
 	turns := 0
 	for _, c := range w.conversations {
 		turns += c.turns
-		if kept := must(fs.ReadFile(staged, w.path(c))); !bytes.Equal(kept, c.data) {
+		if kept := must.Get(fs.ReadFile(staged, w.path(c))); !bytes.Equal(kept, c.data) {
 			w.t.Fatalf("%s has %d bytes; %d are staged, or they differ", c.id, len(c.data), len(kept))
 		}
 		count := fmt.Sprint(c.turns)

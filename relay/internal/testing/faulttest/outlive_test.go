@@ -13,6 +13,7 @@ import (
 	"commander/relay/internal/host/protocol"
 	"commander/relay/internal/server/alert/alerttest"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 )
 
@@ -58,7 +59,7 @@ func TestAgentsKeepTheirTurnsAndRequestsThroughEveryKindOfStop(t *testing.T) {
 		name string
 		stop func()
 	}{
-		{"a stop", func() { check(t, w.server.Stop()) }},
+		{"a stop", func() { must.Succeed(t, w.server.Stop()) }},
 		{"a kill", func() { w.server.Kill() }},
 		{"a kill of the database too", func() {
 			w.killPostgres()
@@ -77,7 +78,7 @@ func TestAgentsKeepTheirTurnsAndRequestsThroughEveryKindOfStop(t *testing.T) {
 		allow := request.Get(`options.#(kind=="allow").id`).Str
 		w.Do("POST "+s.Path+"/answer", body{"requestId": request.Get("id").Str, "optionId": allow})
 		s.Becomes("activity", "idle", "turns", "1", "lastOutcome", "done")
-		must(os.Stat(filepath.Join(w.home.Repo, file)))
+		must.Get(os.Stat(filepath.Join(w.home.Repo, file)))
 		if times := timesPrompted(w.home.Claude, file); times != 1 {
 			t.Errorf("the model got the prompt %s %d times", file, times)
 		}
@@ -102,7 +103,7 @@ func TestNothingFromTheGapIsLost(t *testing.T) {
 	w.release("exit")
 	run, host := w.held(cleared)
 	input := protocol.Input{Run: run.ID, Text: "/clear", Submit: true}
-	must(link.Call[protocol.Run](t.Context(), link.New(host), protocol.PathInput, input))
+	must.Get(link.Call[protocol.Run](t.Context(), link.New(host), protocol.PathInput, input))
 	w.awaitRun(busy, "the turn has ended", func(r protocol.Run) bool { return r.Turns == 1 })
 	w.awaitRun(leaving, "the shell has exited", func(r protocol.Run) bool { return r.Ending != nil })
 	w.awaitRun(cleared, "it has moved", func(r protocol.Run) bool { return r.Conversation.String() != oldLink })
@@ -139,8 +140,8 @@ func TestTheCommandLineReachesAgentsWhileNoServerRuns(t *testing.T) {
 	w := newKeepingWorld(t)
 	s := w.Start(w.project, "shell", body{"name": "builder"})
 	s.Send("echo before-$((6*7))")
-	check(t, w.server.Stop())
-	contains(t, string(must(os.ReadFile(w.home.ServerLog()))), "1 agent goes on", "commander shutdown")
+	must.Succeed(t, w.server.Stop())
+	contains(t, string(must.Get(os.ReadFile(w.home.ServerLog()))), "1 agent goes on", "commander shutdown")
 
 	contains(t, w.command("ls"), "builder")
 	contains(t, w.command("screen", "builder"), "before-42")

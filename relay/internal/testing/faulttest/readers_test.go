@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"commander/relay/internal/testing/must"
 )
 
 func TestReadersOfALongLineShareAMemoryCap(t *testing.T) {
@@ -18,14 +20,14 @@ func TestReadersOfALongLineShareAMemoryCap(t *testing.T) {
 	const memoryCap = 1 << 30
 	w := newWorld(t)
 	w.begin()
-	check(t, unix.Prlimit(w.server.PID(), unix.RLIMIT_DATA, &unix.Rlimit{Cur: memoryCap, Max: memoryCap}, nil))
+	must.Succeed(t, unix.Prlimit(w.server.PID(), unix.RLIMIT_DATA, &unix.Rlimit{Cur: memoryCap, Max: memoryCap}, nil))
 
 	c := w.conversations[0]
-	file := must(os.OpenFile(w.file(c), os.O_WRONLY|os.O_APPEND, 0))
+	file := must.Get(os.OpenFile(w.file(c), os.O_WRONLY|os.O_APPEND, 0))
 	text := strings.Repeat(`a line of the <long> log file \n`, 30<<20/32)
-	must(fmt.Fprintf(file, `{"type":"assistant","uuid":"long","message":{"content":[`+
+	must.Get(fmt.Fprintf(file, `{"type":"assistant","uuid":"long","message":{"content":[`+
 		`{"type":"tool_use","id":"t","name":"Write","input":{"file_path":"/log","content":"%s"}}]}}`+"\n", text))
-	check(t, file.Close())
+	must.Succeed(t, file.Close())
 	w.insist("POST /api/admin/rescan", nil, 200, 204)
 
 	var readers sync.WaitGroup

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 // use is a little of everything, with sockets that end badly.
@@ -18,7 +19,7 @@ func (w *world) use() {
 	s.Open() // half open: it never reads, and is never closed
 	healthy.Type("seq 30000; echo $((6*7))x\r")
 	reset.Await("output")
-	check(w.t, reset.NetConn().(*net.TCPConn).SetLinger(0))
+	must.Succeed(w.t, reset.NetConn().(*net.TCPConn).SetLinger(0))
 	reset.Close()
 	healthy.Sees("42x")
 	s.Post("restart-cc")

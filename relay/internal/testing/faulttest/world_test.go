@@ -25,6 +25,7 @@ import (
 	"commander/relay/internal/host/proc"
 	"commander/relay/internal/machine/datadir"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 	"commander/shared/testtool"
 	"commander/shared/transcript"
@@ -42,20 +43,6 @@ func TestMain(m *testing.M) {
 }
 
 type body = apitest.Body
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // conversation is what the test knows to be true of one.
 type conversation struct {
@@ -85,13 +72,13 @@ type world struct {
 
 func prepareWorld(t *testing.T, adjust ...func(*world)) *world {
 	w := &world{
-		t: t, rng: rand.New(rand.NewPCG(*seed, 0)), home: testkit.NewHome(t), addr: must(testkit.FreeAddr()),
-		binary: filepath.Join(must(testtool.Root()), "bin", "commander"), flags: []string{"--sweep-every=0"},
+		t: t, rng: rand.New(rand.NewPCG(*seed, 0)), home: testkit.NewHome(t), addr: must.Get(testkit.FreeAddr()),
+		binary: filepath.Join(must.Get(testtool.Root()), "bin", "commander"), flags: []string{"--sweep-every=0"},
 	}
 	w.data = func() string { return w.server.DataDir }
 	// What is under test is the files and the processes, so claude only leaves a command behind, as a tool would.
 	programs := t.TempDir()
-	check(
+	must.Succeed(
 		t,
 		os.WriteFile(
 			filepath.Join(programs, "claude"),
@@ -119,7 +106,7 @@ func newWorld(t *testing.T, adjust ...func(*world)) *world {
 		if left := w.processes(); len(left) > 0 {
 			t.Errorf("the server left %v behind", left)
 		}
-		if log := must(os.ReadFile(w.home.ServerLog())); t.Failed() {
+		if log := must.Get(os.ReadFile(w.home.ServerLog())); t.Failed() {
 			t.Logf("seed %d; the log ends:\n%s", *seed, log[max(len(log)-4000, 0):])
 		} else if bytes.Contains(log, []byte("word")) || bytes.Contains(log, []byte(w.Token)) {
 			t.Errorf("the log has a token or text from a transcript:\n%s", log)
@@ -133,9 +120,9 @@ func (w *world) serve() {
 	w.t.Helper()
 	var err error
 	w.server, err = w.home.Serve(w.t.Context(), w.binary, w.addr, w.flags...)
-	check(w.t, err)
-	w.instance = must(datadir.Dir(w.data()).Identity()).Instance.String()
-	token := must(os.ReadFile(filepath.Join(w.data(), "token")))
+	must.Succeed(w.t, err)
+	w.instance = must.Get(datadir.Dir(w.data()).Identity()).Instance.String()
+	token := must.Get(os.ReadFile(filepath.Join(w.data(), "token")))
 	w.Client = apitest.Client{T: w.t, URL: "http://" + w.addr, Token: strings.TrimSpace(string(token))}
 }
 
@@ -152,9 +139,9 @@ func (w *world) attempt(route string, request body) (status int, reply []byte) {
 	method, path, _ := strings.Cut(route, " ")
 	var data []byte
 	if request != nil {
-		data = must(json.Marshal(request))
+		data = must.Get(json.Marshal(request))
 	}
-	req := must(http.NewRequest(method, w.URL+path, bytes.NewReader(data)))
+	req := must.Get(http.NewRequest(method, w.URL+path, bytes.NewReader(data)))
 	req.Header.Set("Authorization", "Bearer "+w.Token)
 	resp, err := (&http.Client{Timeout: apitest.Patience}).Do(req)
 	if err != nil {
@@ -192,7 +179,7 @@ func (c *conversation) word(turn int) string { return fmt.Sprintf("word%sx%dx", 
 func (w *world) talk(c *conversation) {
 	c.turns++
 	record := func(kind string, message body) []byte {
-		return append(must(json.Marshal(body{
+		return append(must.Get(json.Marshal(body{
 			"type":         kind,
 			"uuid":         uuid.NewString(),
 			"sessionId":    c.id,
@@ -212,13 +199,13 @@ func (w *world) talk(c *conversation) {
 			"usage":   body{"input_tokens": 1, "output_tokens": 7},
 			"content": []body{{"type": "text", "text": strings.Repeat(uuid.NewString()+" ", w.rng.IntN(500))}},
 		}))
-	check(w.t, os.MkdirAll(filepath.Dir(w.file(c)), 0o700))
-	f := must(os.OpenFile(w.file(c), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
+	must.Succeed(w.t, os.MkdirAll(filepath.Dir(w.file(c)), 0o700))
+	f := must.Get(os.OpenFile(w.file(c), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
 	defer f.Close()
 	cut := w.rng.IntN(len(turn))
-	must(f.Write(turn[:cut]))
+	must.Get(f.Write(turn[:cut]))
 	time.Sleep(time.Duration(w.rng.IntN(8)) * time.Millisecond)
-	must(f.Write(turn[cut:]))
+	must.Get(f.Write(turn[cut:]))
 	c.data = append(c.data, turn...)
 }
 
@@ -243,7 +230,7 @@ func (w *world) round(fault, mend func()) {
 	kept := w.kept()
 	w.rng.Shuffle(len(kept), func(i, j int) { kept[i], kept[j] = kept[j], kept[i] })
 	doomed, lost, busy := kept[0], kept[1], kept[2:]
-	check(w.t, os.Remove(w.file(lost)))
+	must.Succeed(w.t, os.Remove(w.file(lost)))
 	purge := "DELETE /api/claude-sessions/" + doomed.id + "?purge=1"
 	resume := body{"project_id": w.project, "agent": "claude", "birth": "resume", "from": lost.id}
 
@@ -288,7 +275,7 @@ func (w *world) verify() {
 	w.insist("POST /api/admin/rescan", nil, 200, 204)
 
 	export := w.insist("GET /api/transcripts/export?scope=both&population="+w.project, nil, 200)
-	staged := must(zip.NewReader(bytes.NewReader(export), int64(len(export))))
+	staged := must.Get(zip.NewReader(bytes.NewReader(export), int64(len(export))))
 	index, turns := w.Get("/api/claude-sessions?limit=200"), 0
 	for _, c := range w.conversations {
 		turns += c.turns
@@ -299,8 +286,8 @@ func (w *world) verify() {
 			}
 			continue
 		}
-		if kept := must(
-			io.ReadAll(must(staged.Open(w.path(c)))),
+		if kept := must.Get(
+			io.ReadAll(must.Get(staged.Open(w.path(c)))),
 		); !bytes.Equal(kept, c.data) ||
 			!bytes.Equal(onDisk, c.data) {
 			w.t.Fatalf(
@@ -315,7 +302,7 @@ func (w *world) verify() {
 		apitest.Expect(w.t, index.Get(`sessions.#(id=="`+c.id+`")`), "userPrompts", count, "assistantMsgs", count)
 		apitest.Expect(w.t, w.Get("/api/transcripts/search?role=user&q="+c.word(c.turns)), "hits.#.sid", `["`+c.id+`"]`)
 	}
-	left := must(os.ReadDir(filepath.Dir(w.file(w.conversations[0]))))
+	left := must.Get(os.ReadDir(filepath.Dir(w.file(w.conversations[0]))))
 	if kept := len(
 		w.kept(),
 	); len(staged.File) != kept+1 || len(left) != kept ||
