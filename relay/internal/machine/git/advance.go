@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"commander/shared/fault"
 )
 
 // advance moves the target's branch to result, and with it the files of the tree where it is checked out.
@@ -18,14 +16,14 @@ func (r Repo) advance(ctx context.Context, t target, result, reason string) erro
 		return err
 	}
 	if checkout == nil {
-		err = r.lasting().run(ctx, nil, "update-ref", "-m", reason, heads+t.branch, result, t.tip)
+		err = r.lasting().run(ctx, "update-ref", "-m", reason, heads+t.branch, result, t.tip)
 	} else {
 		err = checkout.fastForward(ctx, t, result, reason)
 	}
 
 	// A post-merge hook may fail or hang after the branch has moved, so the branch has the last word.
 	ctx = context.WithoutCancel(ctx)
-	now, readErr := r.commit(ctx, heads+t.branch)
+	now, readErr := r.resolveCommit(ctx, heads+t.branch)
 	switch {
 	case readErr != nil:
 		return readErr
@@ -38,28 +36,36 @@ func (r Repo) advance(ctx context.Context, t target, result, reason string) erro
 }
 
 func errMoved(t target) error {
-	return fault.Conflict("%s changed during the merge, so nothing was merged; try again", t.branch).
-		WithCode("base_moved")
+	return conflict("base_moved", "%s changed during the merge, so nothing was merged; try again", t.branch)
 }
 
 func (r Repo) fastForward(ctx context.Context, t target, result, reason string) error {
-	if head, err := r.Head(ctx); err != nil || head != (Head{t.branch, t.tip}) {
+	head, err := r.Head(ctx)
+	if err != nil {
+		return err
+	}
+	if head != (Head{Branch: t.branch, Commit: t.tip}) {
 		return errMoved(t)
 	}
-	r = r.lasting()
-	r.env = r.env.With("GIT_REFLOG_ACTION", reason)
-	words, err := r.execute(ctx, nil, "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash",
+	r = r.lasting().withEnv("GIT_REFLOG_ACTION", reason)
+	stderr, err := r.execute(ctx, nil, "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash",
 		"--no-overwrite-ignore", "--no-verify-signatures", result)
-	var inTheWay files // git knows of some that readyCheckout does not, such as those marked assume-unchanged
-	for line := range strings.SplitSeq(words, "\n") {
-		if name, ok := strings.CutPrefix(line, "\t"); ok {
-			inTheWay = append(inTheWay, name)
-		}
-	}
+	// git knows of files in the way that readyCheckout does not, such as those marked assume-unchanged.
+	inTheWay := filesListedIn(stderr)
 	if err != nil && len(inTheWay) > 0 {
 		return r.errInTheWay(inTheWay)
 	}
-	return r.failure(ctx, "merge", words, err)
+	return r.failure(ctx, "merge", stderr, err)
+}
+
+// filesListedIn returns the files that a message of git's names, each on a line that begins with a tab.
+func filesListedIn(message string) (names files) {
+	for line := range strings.SplitSeq(message, "\n") {
+		if name, ok := strings.CutPrefix(line, "\t"); ok {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // readyCheckout returns the tree in which the target is checked out, or nil. It refuses if the target cannot be moved
@@ -80,11 +86,8 @@ func (r Repo) readyCheckout(ctx context.Context, t target, next string) (*Repo, 
 	if err != nil {
 		return nil, err
 	}
-	if err := checkout.checkNothingUnderWay(); err != nil {
+	if err := checkout.checkAtRest(); err != nil {
 		return nil, err
-	}
-	if checkout.has("MERGE_HEAD") {
-		return nil, errUnderWay("merge", checkout.Top)
 	}
 	inTheWay, err := checkout.inTheWay(ctx, t.tip, next)
 	if err == nil && len(inTheWay) > 0 {
@@ -102,7 +105,7 @@ func (r Repo) checkNotRebasing(branch string) error {
 		gitDirs = append(gitDirs, filepath.Join(r.commonDir, "worktrees", entry.Name()))
 	}
 	for _, gitDir := range gitDirs {
-		for _, state := range []string{"rebase-merge", "rebase-apply"} {
+		for _, state := range rebaseFolders {
 			name, _ := os.ReadFile(filepath.Join(gitDir, state, "head-name")) // most of the time there is none
 			if strings.TrimSpace(string(name)) == heads+branch {
 				return errUnderWay("rebase", "the folder where "+branch+" is checked out")
@@ -130,12 +133,14 @@ func (r Repo) inTheWay(ctx context.Context, from, next string) (files, error) {
 	for _, name := range changed {
 		isChanged[name] = true
 	}
-	found := pathsOf(entries, func(e entry) bool { return isChanged[e.path] || e.isUnmerged() })
+	found := pathsOf(entries, func(e statusEntry) bool { return isChanged[e.path] || e.isUnmerged() })
 	for _, name := range created {
 		// A new file needs its own place, and that of each folder above it.
 		for place := name; place != "."; place = path.Dir(place) {
 			info, err := os.Lstat(filepath.Join(r.Top, place))
-			if err == nil && !info.IsDir() && (place == name || !isChanged[place]) {
+			isFile := err == nil && !info.IsDir()
+			makesWay := place != name && isChanged[place] // the merge itself replaces it with a folder
+			if isFile && !makesWay {
 				found = append(found, place)
 			}
 		}
@@ -145,7 +150,6 @@ func (r Repo) inTheWay(ctx context.Context, from, next string) (files, error) {
 }
 
 func (r Repo) errInTheWay(names files) error {
-	return fault.Conflict("the merge would touch your uncommitted files in %s: %s. Nothing was merged; "+
-		"commit them or move them away, and merge again", r.Top, names.String()).
-		WithCode("base_changed").WithCause(names)
+	return conflict("base_changed", "the merge would touch your uncommitted files in %s: %s. Nothing was merged; "+
+		"commit them or move them away, and merge again", r.Top, names.String()).WithCause(names)
 }

@@ -9,7 +9,7 @@ import (
 	"commander/shared/fault"
 )
 
-// Ancestry returns the latest and the first commits of start. Any that another clone has show that it is one.
+// Ancestry returns the latest and the first commits of start. A repository that has any of them is a clone of this one.
 func (r Repo) Ancestry(ctx context.Context, start string) ([]string, error) {
 	_, commit, err := r.resolveStart(ctx, start)
 	if err != nil {
@@ -36,8 +36,8 @@ func (r Repo) Shared(ctx context.Context, commits []string) (shared []string, er
 	if len(commits) == 0 {
 		return nil, nil
 	}
-	answers, err := r.offline().reading(strings.Join(commits, "\n")+"\n").
-		output(ctx, "cat-file", "--batch-check=%(objectname) %(objecttype)")
+	r = r.offline().withInput(strings.Join(commits, "\n") + "\n")
+	answers, err := r.output(ctx, "cat-file", "--batch-check=%(objectname) %(objecttype)")
 	for answer := range strings.SplitSeq(answers, "\n") {
 		if commit, isThere := strings.CutSuffix(answer, " commit"); isThere {
 			shared = append(shared, commit)
@@ -47,38 +47,43 @@ func (r Repo) Shared(ctx context.Context, commits []string) (shared []string, er
 }
 
 // Pack returns work with the objects that its receiver lacks.
-func (r Repo) Pack(ctx context.Context, order machine.PackOrder) (p machine.Parcel, err error) {
-	if p.Branch, p.Head, err = r.resolveStart(ctx, order.Start); err != nil {
-		return p, err
+func (r Repo) Pack(ctx context.Context, order machine.PackOrder) (machine.Parcel, error) {
+	branch, head, err := r.resolveStart(ctx, order.Start)
+	if err != nil {
+		return machine.Parcel{}, err
 	}
-	p.Staged, p.Files = p.Head, p.Head
+	parcel := machine.Parcel{Branch: branch, Head: head, Staged: head, Files: head}
 	if order.WithChanges {
-		if p.Staged, p.Files, err = r.commitChanges(ctx, p.Head); err != nil {
-			return p, err
+		parcel.Staged, parcel.Files, err = r.commitChanges(ctx, head)
+		if err != nil {
+			return machine.Parcel{}, err
 		}
 	}
-	var wanted strings.Builder
-	wanted.WriteString(p.Files + "\n")
-	for _, commit := range order.Shared {
-		wanted.WriteString("^" + commit + "\n")
+	parcel.Objects, err = r.packObjects(ctx, parcel.Files, order.Shared)
+	return parcel, err
+}
+
+// packObjects returns a pack of all that a commit needs, beyond what the shared commits have.
+func (r Repo) packObjects(ctx context.Context, commit string, shared []string) ([]byte, error) {
+	var revisions strings.Builder
+	revisions.WriteString(commit + "\n")
+	for _, known := range shared {
+		revisions.WriteString("^" + known + "\n")
 	}
 	pack := &boundedBuffer{room: machine.MaxParcel}
-	err = r.reading(wanted.String()).run(ctx, pack, "pack-objects", "--stdout", "--revs", "--thin", "--quiet")
+	r = r.withInput(revisions.String())
+	err := r.runInto(ctx, pack, "pack-objects", "--stdout", "--revs", "--thin", "--quiet")
 	if pack.room < 0 {
-		return p, fault.Conflict("the work has over %d MiB that the other machine lacks; "+
+		return nil, fault.Conflict("the work has over %d MiB that the other machine lacks; "+
 			"push the branch and fetch it there first, and have git ignore any large files", machine.MaxParcel>>20)
 	}
-	p.Objects = pack.data
-	return p, err
+	return pack.data, err
 }
 
 // commitChanges writes the index and then the files as commits on head, which no branch has.
 func (r Repo) commitChanges(ctx context.Context, head string) (staged, files string, err error) {
-	if err := r.checkNothingUnderWay(); err != nil {
+	if err := r.checkAtRest(); err != nil {
 		return "", "", err
-	}
-	if r.has("MERGE_HEAD") {
-		return "", "", errUnderWay("merge", r.Top)
 	}
 	stagedTree, err := r.stagedTree(ctx)
 	if err != nil {
@@ -102,7 +107,8 @@ type boundedBuffer struct {
 }
 
 func (b *boundedBuffer) Write(p []byte) (int, error) {
-	if b.room -= len(p); b.room < 0 {
+	b.room -= len(p)
+	if b.room < 0 {
 		return 0, io.ErrShortBuffer
 	}
 	b.data = append(b.data, p...)
@@ -111,17 +117,17 @@ func (b *boundedBuffer) Write(p []byte) (int, error) {
 
 // Receive puts a parcel's objects in the repository, and checks that the work is whole with them.
 func (r Repo) Receive(ctx context.Context, p machine.Parcel) error {
-	if err := r.reading(string(p.Objects)).run(ctx, nil, "index-pack", "--stdin", "--fix-thin"); err != nil {
+	if err := r.withInput(string(p.Objects)).run(ctx, "index-pack", "--stdin", "--fix-thin"); err != nil {
 		return err
 	}
-	return r.run(ctx, nil, "rev-list", "--objects", "--quiet", p.Head, p.Staged, p.Files, "--not", "--all")
+	return r.run(ctx, "rev-list", "--objects", "--quiet", p.Head, p.Staged, p.Files, "--not", "--all")
 }
 
 // Unpack gives a new worktree a parcel's files, and then its index.
 func (r Repo) Unpack(ctx context.Context, p machine.Parcel) error {
-	r = r.atTop()
-	if err := r.run(ctx, nil, "read-tree", "--reset", "-u", p.Files); err != nil {
+	r = r.AtTop()
+	if err := r.run(ctx, "read-tree", "--reset", "-u", p.Files); err != nil {
 		return err
 	}
-	return r.run(ctx, nil, "read-tree", "--reset", p.Staged)
+	return r.run(ctx, "read-tree", "--reset", p.Staged)
 }

@@ -14,51 +14,43 @@ import (
 )
 
 const (
+	// maxFiles is how many files a reply lists.
 	maxFiles = 3000
 	// usualContext is how many unchanged lines surround a change.
 	usualContext = 3
 	// maxFileBytes is the size past which a file is not compared.
 	maxFileBytes = 4 << 20
-	// maxPatchBytes bounds a patch in a list, and maxSoleBytes one that was asked for alone.
-	maxPatchBytes, maxSoleBytes = 100_000, 1_500_000
+	// maxPatchBytes bounds a patch in a list.
+	maxPatchBytes = 100_000
+	// maxSolePatchBytes bounds a patch that was asked for alone.
+	maxSolePatchBytes = 1_500_000
 	// maxReplyBytes bounds the files as JSON.
 	maxReplyBytes = 2_000_000
 )
 
-// offline keeps a partial clone from fetching, which would run its transport programs.
-func (r Repo) offline() Repo {
-	r.env = r.env.With("GIT_NO_LAZY_FETCH", "1").With("GIT_ALLOW_PROTOCOL", "none")
-	return r
-}
-
-// inert returns r for reading files: without the monitor, and without any filter.
-func (r Repo) inert(ctx context.Context) (Repo, error) {
-	filters, err := r.lookup(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)
-	settings := []string{
-		"core.fsmonitor",
-		"",
-		"core.quotePath",
-		"true",
-		"core.safecrlf",
-		"false",
-		"core.bigFileThreshold",
-		strconv.Itoa(maxFileBytes),
-		"diff.suppressBlankEmpty",
-		"false",
+// forComparing returns r for reading files: offline, and without the monitor or any filter, which are programs.
+// It also fixes the settings that would change how git prints a diff.
+func (r Repo) forComparing(ctx context.Context) (Repo, error) {
+	filterSettings, err := r.lookup(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)
+	r = r.offline().withoutMonitor()
+	r = r.withConfig("core.quotePath", "true")
+	r = r.withConfig("core.safecrlf", "false")
+	r = r.withConfig("core.bigFileThreshold", strconv.Itoa(maxFileBytes))
+	r = r.withConfig("diff.suppressBlankEmpty", "false")
+	for _, name := range records(filterSettings) {
+		r = r.withConfig(name, "") // no program, and not required
 	}
-	for _, name := range records(filters) {
-		settings = append(settings, name, "") // no program, and not required
-	}
-	return r.offline().with(settings...), err
+	return r, err
 }
 
 // Changes compares the folder's files, untracked ones included, with a commit,
 // or with nothing for "". Of q, it heeds Path, Since and Context.
 func (r Repo) Changes(ctx context.Context, commit string, q model.ChangesQuery) (model.Changes, error) {
-	r, err := r.inert(ctx)
-	if err == nil && commit == "" {
-		commit, err = r.emptyTree(ctx)
+	r, err := r.forComparing(ctx)
+	if err != nil {
+		return model.Changes{}, err
 	}
+	commit, err = r.orEmptyTree(ctx, commit)
 	if err != nil {
 		return model.Changes{}, err
 	}
@@ -72,40 +64,55 @@ func (r Repo) Changes(ctx context.Context, commit string, q model.ChangesQuery) 
 		return model.Changes{Files: []model.ChangedFile{}, Version: version, Unchanged: true}, nil
 	}
 
-	c := &collector{only: q.Path, each: maxPatchBytes, room: maxReplyBytes}
-	if q.Path != "" && !strings.HasSuffix(q.Path, "/") {
-		c.each = maxSoleBytes
-	}
-	patches := &patchReader{collector: c}
+	c := newCollector(q.Path)
 	if len(touched) > 0 {
-		unified := "--unified=" + strconv.Itoa(cmp.Or(q.Context, usualContext))
-		if err := r.run(ctx, patches, diffIndex(commit, "--patch", unified, "--find-renames")...); err != nil {
+		if err := r.collectTracked(ctx, c, commit, cmp.Or(q.Context, usualContext)); err != nil {
 			return model.Changes{}, err
 		}
 	}
-	patches.flush()
-	for i, f := range c.files {
-		if info, err := os.Lstat(filepath.Join(r.dir, f.Path)); f.Binary && err == nil && info.Size() > maxFileBytes {
-			c.files[i].Binary, c.files[i].TooLarge = false, true // git calls both binary
-		}
-	}
-
-	for _, other := range others {
-		switch {
-		case !c.admit(other.path) || ctx.Err() != nil:
-		case other.large:
-			c.add(model.ChangedFile{Path: other.path, Status: untracked, Folder: true})
-		default:
-			c.add(readUntracked(r.dir, other.path, c.allowance()))
-		}
-	}
-
+	r.collectUntracked(ctx, c, others)
 	slices.SortStableFunc(c.files, func(a, b model.ChangedFile) int { return strings.Compare(a.Path, b.Path) })
 	for i, f := range c.files {
 		c.files[i].Fingerprint = fingerprint(r.dir, f.Path, readAt)
 	}
 	files := fit(c.files, maxReplyBytes)
 	return model.Changes{Files: files, Total: c.total, Truncated: len(files) < c.total, Version: version}, nil
+}
+
+// collectTracked gives c the tracked files that differ from a commit.
+func (r Repo) collectTracked(ctx context.Context, c *collector, commit string, contextLines int) error {
+	patches := &patchReader{collector: c}
+	args := diffIndex(commit, "--patch", "--unified="+strconv.Itoa(contextLines), "--find-renames")
+	if err := r.runInto(ctx, patches, args...); err != nil {
+		return err
+	}
+	patches.flush()
+	for i, f := range c.files {
+		if f.Binary && r.isTooLarge(f.Path) { // git calls such a file binary too
+			c.files[i].Binary, c.files[i].TooLarge = false, true
+		}
+	}
+	return nil
+}
+
+func (r Repo) isTooLarge(path string) bool {
+	info, err := os.Lstat(filepath.Join(r.dir, path))
+	return err == nil && info.Size() > maxFileBytes
+}
+
+// collectUntracked gives c the untracked files. Once ctx has ended, they are only counted.
+func (r Repo) collectUntracked(ctx context.Context, c *collector, others []otherFile) {
+	for _, other := range others {
+		isWanted := c.admit(other.path)
+		if !isWanted || ctx.Err() != nil {
+			continue
+		}
+		if other.large {
+			c.add(model.ChangedFile{Path: other.path, Status: untracked, Folder: true})
+		} else {
+			c.add(readUntracked(r.dir, other.path, c.allowance()))
+		}
+	}
 }
 
 // diffIndex is the command that compares the tracked files with a commit. Unlike `git diff`, it never refreshes the
@@ -119,10 +126,19 @@ func diffIndex(commit string, options ...string) []string {
 
 // collector keeps as many files, and as much of their patches, as a reply could hold.
 type collector struct {
-	only       string
-	each, room int // bytes of patch
+	only       string // the one file or folder that was asked for, or ""
+	patchLimit int    // the bytes that one patch may have
+	room       int    // the bytes that are left for all of them
 	files      []model.ChangedFile
-	total      int
+	total      int // counts the files that did not fit, too
+}
+
+func newCollector(only string) *collector {
+	c := &collector{only: only, patchLimit: maxPatchBytes, room: maxReplyBytes}
+	if only != "" && !strings.HasSuffix(only, "/") {
+		c.patchLimit = maxSolePatchBytes
+	}
+	return c
 }
 
 // admit counts a file, and reports whether to add it.
@@ -138,7 +154,7 @@ func (c *collector) admit(path string) bool {
 }
 
 // allowance is how long the next patch may be.
-func (c *collector) allowance() int { return min(c.each, c.room) }
+func (c *collector) allowance() int { return min(c.patchLimit, c.room) }
 
 func (c *collector) add(f model.ChangedFile) {
 	c.files = append(c.files, f)

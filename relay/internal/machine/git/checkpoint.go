@@ -2,11 +2,9 @@ package git
 
 import (
 	"context"
-	"errors"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,73 +20,34 @@ const (
 	checkpointLife = 60 * 24 * time.Hour
 )
 
-// unhooked returns r for Commander's own records, which are none of the hooks' business.
-func (r Repo) unhooked() Repo { return r.with("core.hooksPath", os.DevNull) }
-
-// commitRecord makes a commit that is only a record. It needs no identity of the user's, and is never signed.
-func (r Repo) commitRecord(ctx context.Context, tree, message string, parents ...string) (string, error) {
-	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
-		r.env = r.env.With(role+"_NAME", "Commander").With(role+"_EMAIL", "commander@localhost").Without(role + "_DATE")
-	}
-	args := []string{"commit-tree", "--no-gpg-sign", tree}
-	for _, parent := range parents {
-		if parent != "" {
-			args = append(args, "-p", parent)
-		}
-	}
-	return r.reading(message).output(ctx, args...)
-}
-
-// withEmptyIndex returns r with an index of its own, and the function that deletes that.
-func (r Repo) withEmptyIndex() (_ Repo, remove func(), err error) {
-	dir, err := os.MkdirTemp("", "commander-index-")
-	if err != nil {
-		return r, nil, err
-	}
-	r = r.unhooked().with("core.splitIndex", "false", "core.fsmonitor", "")
-	r.env = r.env.With("GIT_INDEX_FILE", filepath.Join(dir, "index"))
-	return r, func() { _ = os.RemoveAll(dir) }, nil
-}
-
-// withIndexOf is [Repo.withEmptyIndex], filled from a commit or tree. It starts as a copy of the real index, so that
-// git need not read the files that are the same in both.
-func (r Repo) withIndexOf(ctx context.Context, commit string) (_ Repo, remove func(), err error) {
-	if r, remove, err = r.withEmptyIndex(); err != nil {
-		return r, nil, err
-	}
-	err = copyWithTime(r.gitFile("index"), r.env.Get("GIT_INDEX_FILE"))
-	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		err = r.run(ctx, io.Discard, "read-tree", "--reset", "-i", "--no-recurse-submodules", commit)
-	}
-	if err != nil {
-		remove()
-	}
-	return r, remove, err
-}
-
-// copyWithTime keeps an index's time, by which git knows the files that changed just as it was written.
-func copyWithTime(from, to string) error {
-	info, err := os.Stat(from)
-	if err != nil {
-		return err
-	}
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
-}
-
 // Checkpoint records the files in a commit, as [Repo.Changes] sees them: without filters, and without what is too
 // large to compare. It changes neither the index nor a branch.
-func (r Repo) Checkpoint(ctx context.Context, name string) (commit string, err error) {
-	if r, err = r.unhooked().inert(ctx); err != nil {
+func (r Repo) Checkpoint(ctx context.Context, name string) (string, error) {
+	r, err := r.withoutHooks().forComparing(ctx)
+	if err != nil {
 		return "", err
 	}
-	start, err := r.commit(ctx, "HEAD")
-	if err == nil && start == "" {
-		start, err = r.emptyTree(ctx)
+	tree, err := r.treeAsReviewed(ctx)
+	if err != nil {
+		return "", err
 	}
+	commit, err := r.commitRecord(ctx, tree, "The files as they were last reviewed\n")
+	if err != nil {
+		return "", err
+	}
+	if err := r.run(ctx, "update-ref", checkpointRefs+name, commit); err != nil {
+		return "", err
+	}
+	return commit, r.dropOldCheckpoints(ctx)
+}
+
+// treeAsReviewed writes the last commit's tree with the uncommitted files laid over it.
+func (r Repo) treeAsReviewed(ctx context.Context) (string, error) {
+	head, err := r.resolveCommit(ctx, "HEAD")
+	if err != nil {
+		return "", err
+	}
+	start, err := r.orEmptyTree(ctx, head)
 	if err != nil {
 		return "", err
 	}
@@ -102,66 +61,59 @@ func (r Repo) Checkpoint(ctx context.Context, name string) (commit string, err e
 		return "", err
 	}
 	defer remove()
-	err = scratch.reading(absent).run(ctx, io.Discard, "update-index", "--force-remove", "-z", "--stdin")
-	if err != nil {
+	if err := scratch.updateIndex(ctx, absent, "--force-remove"); err != nil {
 		return "", err
 	}
-	err = scratch.reading(present).
-		run(ctx, io.Discard, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-	if err != nil {
+	if err := scratch.updateIndex(ctx, present, "--add", "--remove", "--replace"); err != nil {
 		return "", err
 	}
-	tree, err := scratch.output(ctx, "write-tree", "--missing-ok") // as in a partial clone
-	if err != nil {
-		return "", err
-	}
-	if commit, err = r.commitRecord(ctx, tree, "The files as they were last reviewed\n"); err != nil {
-		return "", err
-	}
-	return commit, r.keepCheckpoint(ctx, checkpointRefs+name, commit)
+	return scratch.output(ctx, "write-tree", "--missing-ok") // a partial clone lacks some objects
 }
 
-// uncommittedFiles returns the files that may differ from a commit, each followed by a NUL.
-func (r Repo) uncommittedFiles(ctx context.Context, commit string) (present, absent string, err error) {
+// uncommittedFiles returns the files that may differ from a commit, apart from those that cannot be compared.
+func (r Repo) uncommittedFiles(ctx context.Context, commit string) (present, absent []string, err error) {
 	touched, others, err := r.survey(ctx, commit, "")
-	var there, gone strings.Builder
-	add := func(path string) {
-		name := filepath.Join(r.dir, path)
-		info, err := os.Lstat(name)
-		isUnfit := err == nil && info.Mode().IsRegular() &&
-			(info.Size() > maxFileBytes || unix.Access(name, unix.R_OK) != nil)
-		if !isUnfit {
-			there.WriteString(path + "\x00")
-		}
-	}
 	for _, f := range touched {
-		if strings.HasSuffix(f.entry, " D") {
-			gone.WriteString(f.path + "\x00")
+		if f.isDeleted() {
+			absent = append(absent, f.path)
 		} else {
-			add(f.path)
+			present = append(present, f.path)
 		}
 	}
 	for _, f := range others {
 		if !strings.HasSuffix(f.path, "/") { // a large folder, or a repository of its own
-			add(f.path)
+			present = append(present, f.path)
 		}
 	}
-	return there.String(), gone.String(), err
+	return slices.DeleteFunc(present, r.cannotBeCompared), absent, err
 }
 
-// keepCheckpoint points ref at commit, and lets go of the checkpoints that are old.
-func (r Repo) keepCheckpoint(ctx context.Context, ref, commit string) error {
-	if err := r.run(ctx, io.Discard, "update-ref", ref, commit); err != nil {
-		return err
+// cannotBeCompared reports whether a file is too large, or may not be read.
+func (r Repo) cannotBeCompared(path string) bool {
+	name := filepath.Join(r.dir, path)
+	info, err := os.Lstat(name)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
 	}
+	return info.Size() > maxFileBytes || unix.Access(name, unix.R_OK) != nil
+}
+
+// dropOldCheckpoints leaves those that are past their life to git's clean-up.
+func (r Repo) dropOldCheckpoints(ctx context.Context) error {
 	all, err := r.output(ctx, "for-each-ref", "--format=%(committerdate:unix) %(refname)", checkpointRefs)
 	for line := range strings.Lines(all) {
-		date, old, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if made, _ := strconv.ParseInt(date, 10, 64); time.Since(time.Unix(made, 0)) > checkpointLife {
-			_ = r.run(ctx, io.Discard, "update-ref", "-d", old) // the next checkpoint tries again
+		date, ref, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if time.Since(parseUnixTime(date)) > checkpointLife {
+			_ = r.run(ctx, "update-ref", "-d", ref) // the next checkpoint tries again
 		}
 	}
 	return err
+}
+
+// parseUnixTime reads a date as git prints it with :unix. Anything else is long ago.
+func parseUnixTime(text string) time.Time {
+	seconds, _ := strconv.ParseInt(text, 10, 64)
+	return time.Unix(seconds, 0).UTC()
 }
 
 // CompareSince is [Repo.Compare] for what has changed since a checkpoint.
@@ -170,12 +122,12 @@ func (r Repo) CompareSince(
 	madeFrom, checkpoint string,
 	q model.ChangesQuery,
 ) (model.Changes, error) {
-	commit, err := r.commit(ctx, checkpoint)
-	if err == nil && commit == "" {
-		err = model.ErrNoReview // git has cleaned it up, or the session has moved to another repository
-	}
+	commit, err := r.resolveCommit(ctx, checkpoint)
 	if err != nil {
 		return model.Changes{}, err
+	}
+	if commit == "" { // git has cleaned it up, or the session has moved to another repository
+		return model.Changes{}, model.ErrNoReview
 	}
 	head, err := r.Head(ctx)
 	if err != nil {
@@ -193,7 +145,7 @@ func (r Repo) CompareSince(
 // changesOfFiles is [Repo.Changes] as if exactly the commit's files were tracked, so that what has been staged or
 // committed since makes no difference.
 func (r Repo) changesOfFiles(ctx context.Context, commit string, q model.ChangesQuery) (model.Changes, error) {
-	r, err := r.inert(ctx)
+	r, err := r.forComparing(ctx)
 	if err != nil {
 		return model.Changes{}, err
 	}

@@ -33,8 +33,7 @@ func (r Repo) Commit(ctx context.Context, message string) (model.Commit, error) 
 		return model.Commit{}, err
 	}
 	if head == before {
-		return model.Commit{}, fault.Conflict("there is nothing to commit on %s", head.Branch).
-			WithCode("nothing_to_commit")
+		return model.Commit{}, conflict("nothing_to_commit", "there is nothing to commit on %s", head.Branch)
 	}
 	recorded, err := r.messageOf(ctx, head.Commit)
 	count := len(pathsOf(entries, anyEntry))
@@ -48,20 +47,20 @@ func (r Repo) messageOf(ctx context.Context, commit string) (string, error) {
 
 // commitAll commits the entries of a tree that is [Repo.committable], if there are any, and returns the new head.
 // If that fails, the index is as it was.
-func (r Repo) commitAll(ctx context.Context, head Head, entries []entry, message string) (Head, error) {
-	r = r.atTop().lasting()
-	isMerging := r.has("MERGE_HEAD")
+func (r Repo) commitAll(ctx context.Context, head Head, entries []statusEntry, message string) (Head, error) {
+	r = r.AtTop().lasting()
+	isMerging := r.hasGitFile("MERGE_HEAD")
 	if len(entries) == 0 && !isMerging {
 		return head, nil
 	}
 	if err := r.checkIdentity(ctx); err != nil {
 		return head, err
 	}
-	saved, done, err := r.withScratchIndex()
+	saved, remove, err := r.withScratchIndex()
 	if err != nil {
 		return head, err
 	}
-	defer done()
+	defer remove()
 	if slices.ContainsFunc(entries, isStagedAndChanged) {
 		if err := r.keepStaged(ctx); err != nil {
 			return head, err
@@ -70,25 +69,38 @@ func (r Repo) commitAll(ctx context.Context, head Head, entries []entry, message
 	if err := r.stageAll(ctx); err != nil {
 		return head, err
 	}
-	if !isMerging && r.run(ctx, nil, "diff", "--cached", "--quiet", "--no-ext-diff", "--no-textconv") == nil {
+	if !isMerging && r.hasNothingStaged(ctx) {
 		return head, nil // the changes cancel out
 	}
 
 	r, _ = r.signing(ctx)
-	words, failed := r.reading(message+"\n").execute(ctx, nil, "commit", "--quiet", "--cleanup=whitespace", "--file=-")
+	args := []string{"commit", "--quiet", "--cleanup=whitespace", "--file=-"}
+	stderr, failed := r.withInput(message+"\n").execute(ctx, nil, args...)
 	// A post-commit hook may fail or hang after the commit is made, so the branch has the last word.
 	now, err := r.Head(context.WithoutCancel(ctx))
 	if err != nil || now != head {
 		return now, err
 	}
-	if lock := r.gitFile("index.lock"); copyIndex(saved.env.Get("GIT_INDEX_FILE"), lock) == nil {
-		_ = os.Rename(lock, r.gitFile("index")) // at worst, the changes stay staged
-	}
-	return head, r.explainCommit(ctx, words, failed)
+	r.putIndexBack(saved.scratchIndexFile())
+	return head, r.explainCommit(ctx, stderr, failed)
 }
 
-func isStagedAndChanged(e entry) bool {
-	return !e.isUnmerged() && strings.IndexByte("AMT", e.staged) >= 0 && e.unstaged != ' '
+func (r Repo) hasNothingStaged(ctx context.Context) bool {
+	return r.run(ctx, "diff", "--cached", "--quiet", "--no-ext-diff", "--no-textconv") == nil
+}
+
+// putIndexBack replaces the index as git would, by way of its lock file. If that fails, the changes stay staged.
+func (r Repo) putIndexBack(saved string) {
+	lock := r.gitFile("index.lock")
+	if copyIndex(saved, lock) == nil {
+		_ = os.Rename(lock, r.gitFile("index"))
+	}
+}
+
+// isStagedAndChanged reports whether the index has a version of the file that is neither committed nor on the disk.
+func isStagedAndChanged(e statusEntry) bool {
+	hasStagedContent := e.staged == 'A' || e.staged == 'M' || e.staged == 'T'
+	return hasStagedContent && e.unstaged != ' ' && !e.isUnmerged()
 }
 
 // keepStaged puts the index under a ref.
@@ -101,34 +113,17 @@ func (r Repo) keepStaged(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return r.run(ctx, nil, "update-ref", stagedRefs+commit[:shortHash], commit)
-}
-
-// stagedTree returns the index as a tree. A file that conflicts is taken as it is in the folder.
-func (r Repo) stagedTree(ctx context.Context) (string, error) {
-	scratch, done, err := r.withScratchIndex()
-	if err != nil {
-		return "", err
-	}
-	defer done()
-	unmerged, err := scratch.output(ctx, "diff-files", "-z", "--name-only", "--diff-filter=U")
-	if err == nil && unmerged != "" {
-		err = scratch.reading(unmerged).run(ctx, nil, "update-index", "--add", "--remove", "-z", "--stdin")
-	}
-	if err != nil {
-		return "", err
-	}
-	return scratch.output(ctx, "write-tree")
+	return r.run(ctx, "update-ref", stagedRefs+commit[:shortHash], commit)
 }
 
 // explainCommit says why `git commit` made no commit.
-func (r Repo) explainCommit(ctx context.Context, words string, failed error) error {
+func (r Repo) explainCommit(ctx context.Context, stderr string, failed error) error {
 	if ctx.Err() != nil {
 		return fault.Unavailable("the commit took too long, and was ended; a hook, or the program that signs, " +
 			"may be waiting for input. Nothing was committed")
 	}
-	if strings.Contains(words, "failed to write commit object") {
-		return errSigning(words)
+	if strings.Contains(stderr, "failed to write commit object") {
+		return errSigning(stderr)
 	}
 	var hooks []string
 	for _, name := range []string{"pre-commit", "prepare-commit-msg", "commit-msg"} {
@@ -137,10 +132,10 @@ func (r Repo) explainCommit(ctx context.Context, words string, failed error) err
 		}
 	}
 	if len(hooks) > 0 && exitCode(failed) == 1 {
-		return errHook(strings.Join(hooks, " or "), words)
+		return errHook(strings.Join(hooks, " or "), stderr)
 	}
 	if failed == nil {
 		return fault.Conflict("git made no commit, and did not say why")
 	}
-	return r.failure(ctx, "commit", words, failed)
+	return r.failure(ctx, "commit", stderr, failed)
 }

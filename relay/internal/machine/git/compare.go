@@ -19,15 +19,16 @@ func (r Repo) Compare(ctx context.Context, madeFrom string, q model.ChangesQuery
 	if err != nil {
 		return model.Changes{}, err
 	}
-	base, parted, err := r.Base(ctx, head, madeFrom)
+	base, forkPoint, err := r.Base(ctx, head, madeFrom)
 	if err != nil {
 		return model.Changes{}, err
 	}
 	commit := head.Commit
 	if q.Base == "branch" {
-		if commit = parted; commit == "" {
+		if forkPoint == "" {
 			return model.Changes{}, errNoBase(head)
 		}
+		commit = forkPoint
 	}
 	changes, err := r.Changes(ctx, commit, q)
 	changes.Branch, changes.BaseBranch = head.Branch, base
@@ -42,7 +43,7 @@ func errNoBase(head Head) error {
 	if head.Commit == "" {
 		why = "the repository has no commits yet"
 	}
-	return fault.Conflict("there is no base branch to compare with: %s; use base=head", why).WithCode("no_base")
+	return conflict("no_base", "there is no base branch to compare with: %s; use base=head", why)
 }
 
 // Totals counts what has changed since the folder left its base or, without one, since its last commit.
@@ -51,14 +52,15 @@ func (r Repo) Totals(ctx context.Context, madeFrom string) (totals model.DiffTot
 	if err != nil {
 		return totals, err
 	}
-	_, parted, err := r.Base(ctx, head, madeFrom)
+	_, forkPoint, err := r.Base(ctx, head, madeFrom)
 	if err != nil {
 		return totals, err
 	}
-	commit := cmp.Or(parted, head.Commit)
-	if r, err = r.inert(ctx); err == nil && commit == "" {
-		commit, err = r.emptyTree(ctx)
+	r, err = r.forComparing(ctx)
+	if err != nil {
+		return totals, err
 	}
+	commit, err := r.orEmptyTree(ctx, cmp.Or(forkPoint, head.Commit))
 	if err != nil {
 		return totals, err
 	}
@@ -84,6 +86,9 @@ func (r Repo) Totals(ctx context.Context, madeFrom string) (totals model.DiffTot
 func sumCounts(numstat string) (totals model.DiffTotals) {
 	for line := range strings.Lines(numstat) {
 		fields := strings.Fields(line)
+		if len(fields) < 2 {
+			continue
+		}
 		additions, _ := strconv.Atoi(fields[0])
 		deletions, _ := strconv.Atoi(fields[1])
 		totals.Files++
@@ -91,8 +96,4 @@ func sumCounts(numstat string) (totals model.DiffTotals) {
 		totals.Deletions += deletions
 	}
 	return totals
-}
-
-func (r Repo) emptyTree(ctx context.Context) (string, error) {
-	return r.output(ctx, "hash-object", "-t", "tree", "--stdin")
 }

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"io/fs"
+	"net/http"
 	"os"
 	"path"
 	"path/filepath"
@@ -30,12 +31,13 @@ func EraseWorktree(ctx context.Context, env agent.Environment, kept machine.Kept
 		return err
 	}
 	tree, isListed := treeAt(trees, kept.Top)
-	bin := filepath.Join(filepath.Dir(kept.Top), ".discarded-"+path.Base(kept.Ref))
+	hidden := filepath.Join(filepath.Dir(kept.Top), ".discarded-"+path.Base(kept.Ref))
 	switch {
-	case !exists(kept.Top):
+	case !exists(kept.Top): // an earlier try has moved it, or the user has deleted it
 	case isListed:
-		if err = r.keepLateChanges(ctx, tree, kept); err == nil {
-			err = os.Rename(kept.Top, bin)
+		err = r.keepLateChanges(ctx, tree, kept)
+		if err == nil {
+			err = os.Rename(kept.Top, hidden)
 		}
 	default:
 		err = os.Remove(kept.Top) // it was never checked out, so it must be empty
@@ -50,48 +52,40 @@ func EraseWorktree(ctx context.Context, env agent.Environment, kept machine.Kept
 		}
 	}
 	r.deleteBranch(ctx, kept)
-	_ = removeAll(bin) // what a container wrote may not be the user's to delete, and is hidden where it is
+	_ = removeAll(hidden) // the user may be unable to delete what a container wrote, and that stays hidden
 	return nil
 }
 
 // asRefusal makes a fault of an error from the file system.
 func asRefusal(what string, err error) error {
-	if fault.From(err).Status == 500 {
+	if fault.From(err).Status == http.StatusInternalServerError {
 		return fault.Conflict("%s: %v", what, err)
 	}
 	return err
 }
 
-func treeAt(trees []listedTree, top string) (listedTree, bool) {
-	i := slices.IndexFunc(trees, func(tree listedTree) bool { return tree.top == top })
-	if i < 0 {
-		return listedTree{}, false
-	}
-	return trees[i], true
-}
-
 // keepLateChanges gives a second ref to what a teardown script, or anyone else, has done since the tree was kept.
 func (r Repo) keepLateChanges(ctx context.Context, tree listedTree, kept machine.Kept) error {
 	now, commit, err := r.record(ctx, tree)
-	if now.Ref = kept.Ref; err != nil || now == kept {
+	if err != nil {
 		return err
 	}
-	return r.run(ctx, nil, "update-ref", kept.Ref+"-later", commit)
-}
-
-// unlist removes a worktree from git's list, with whatever is left of its folder.
-func (r Repo) unlist(ctx context.Context, top string) error {
-	return r.changeList(ctx, "remove", "--force", "--force", "--", top)
+	now.Ref = kept.Ref
+	if now == kept {
+		return nil
+	}
+	return r.run(ctx, "update-ref", kept.Ref+"-later", commit)
 }
 
 // deleteBranch deletes a kept branch. The repository's main branch stays, as does one that has moved or is in use.
 func (r Repo) deleteBranch(ctx context.Context, kept machine.Kept) {
 	remoteMain, _ := r.lookup(ctx, "symbolic-ref", "--quiet", "--short", remotes+"origin/HEAD") // it may have none
-	if slices.Contains([]string{"", "main", "master", "trunk", withoutRemote(remoteMain)}, kept.Branch) {
+	isMain := kept.Branch == withoutRemote(remoteMain) || slices.Contains(usualMainBranches, kept.Branch)
+	if kept.Branch == "" || isMain {
 		return
 	}
-	if tip, _ := r.commit(ctx, heads+kept.Branch); tip == kept.Head {
-		_ = r.lasting().run(ctx, nil, "branch", "--quiet", "--delete", "--force", "--", kept.Branch)
+	if tip, _ := r.resolveCommit(ctx, heads+kept.Branch); tip == kept.Head {
+		_ = r.lasting().run(ctx, "branch", "--quiet", "--delete", "--force", "--", kept.Branch)
 	}
 }
 

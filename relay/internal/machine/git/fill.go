@@ -11,7 +11,10 @@ import (
 )
 
 // These files in a worktree's git directory say which step of [Repo.FillWorktree] is next.
-const needsFiles, needsHook = "commander-needs-files", "commander-needs-hook"
+const (
+	needsFiles = "commander-needs-files"
+	needsHook  = "commander-needs-hook"
+)
 
 // FillWorktree checks a planned worktree out. It takes the steps of `git worktree add` one by one, so that the slow
 // one can run beside others, and so that it can go on from where a crash left it.
@@ -23,24 +26,26 @@ func (r Repo) FillWorktree(ctx context.Context, w machine.Worktree) error {
 	if err != nil {
 		return err
 	}
-	if !tree.has("index") {
+	if !tree.hasGitFile("index") {
 		if err := os.WriteFile(tree.gitFile(needsFiles), nil, 0o600); err != nil {
 			return err
 		}
 	}
-	if tree.has(needsFiles) {
+	if tree.hasGitFile(needsFiles) {
 		_ = os.Remove(tree.gitFile("index.lock")) // of a checkout that was killed
-		if err := tree.run(ctx, nil, "reset", "--hard", "--quiet", "--no-recurse-submodules"); err != nil {
+		if err := tree.run(ctx, "reset", "--hard", "--quiet", "--no-recurse-submodules"); err != nil {
 			return err
 		}
 		if err := os.Rename(tree.gitFile(needsFiles), tree.gitFile(needsHook)); err != nil {
 			return err
 		}
 	}
-	if !tree.has(needsHook) {
+	if !tree.hasGitFile(needsHook) {
 		return nil
 	}
-	if err := tree.runHook(ctx, "post-checkout", strings.Repeat("0", len(w.Commit)), w.Commit, "1"); err != nil {
+	const isBranchCheckout = "1"
+	noCommit := strings.Repeat("0", len(w.Commit))
+	if err := tree.runHook(ctx, "post-checkout", noCommit, w.Commit, isBranchCheckout); err != nil {
 		return err
 	}
 	return os.Remove(tree.gitFile(needsHook))
@@ -62,15 +67,5 @@ func (r Repo) DropWorktree(ctx context.Context, w machine.Worktree) error {
 		return err
 	}
 	// Naming the commit keeps a branch that has gained any.
-	return errors.Join(err, r.run(ctx, nil, "update-ref", "-d", heads+w.Branch, w.Commit))
-}
-
-// has reports whether the tree's git directory holds a file, which is how git keeps most of its state.
-func (r Repo) has(name string) bool { return exists(r.gitFile(name)) }
-
-func (r Repo) gitFile(name string) string { return filepath.Join(r.gitDir, name) }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+	return errors.Join(err, r.run(ctx, "update-ref", "-d", heads+w.Branch, w.Commit))
 }

@@ -18,14 +18,12 @@ func fingerprint(dir, path string, readAt time.Time) string {
 		return "absent"
 	}
 	var content string
-	switch {
-	case info.IsDir(), info.Size() > maxFileBytes, info.ModTime().After(readAt):
+	if info.IsDir() || info.Size() > maxFileBytes || info.ModTime().After(readAt) {
 		content = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
-	case info.Mode()&fs.ModeSymlink != 0:
-		content, _ = os.Readlink(name) // as below
-	default:
-		content, _ = readFile(name) // one that cannot be read shows nothing either
+	} else {
+		content, _ = readContent(name, info) // the changes show nothing of a file that cannot be read, either
 	}
-	sum := sha256.Sum256(fmt.Append(nil, info.Mode()&(fs.ModeType|0o100), content))
+	kind := info.Mode() & (fs.ModeType | ownerExecutes)
+	sum := sha256.Sum256(fmt.Append(nil, kind, content))
 	return fmt.Sprintf("%.8x", sum)
 }

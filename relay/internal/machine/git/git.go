@@ -10,23 +10,17 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
+	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"syscall"
-	"time"
 
 	"commander/relay/internal/agent"
 	"commander/relay/internal/machine/folders"
 	"commander/shared/fault"
-	"commander/shared/transcript"
 )
 
 // Repo is a folder in a git working tree.
@@ -40,13 +34,13 @@ type Repo struct {
 	gitDir    string
 	commonDir string // the git directory of the repository's own tree
 	input     string // for the next command
-	outlasts  bool   // see [Repo.lasting]
+	isLasting bool   // see [Repo.lasting]
 	program   string
 	env       agent.Environment
 }
 
-// elsewhere are the variables that would point git at another repository, or change what it prints.
-var elsewhere = []string{
+// misleadingVariables would point git at another repository, or change what it prints.
+var misleadingVariables = []string{
 	"GIT_DIR",
 	"GIT_WORK_TREE",
 	"GIT_COMMON_DIR",
@@ -71,33 +65,32 @@ func Open(ctx context.Context, env agent.Environment, dir string) (Repo, error) 
 	if err != nil {
 		return Repo{}, err
 	}
-	out, err := r.output(
-		ctx,
-		"rev-parse",
-		"--path-format=absolute",
-		"--git-dir",
-		"--git-common-dir",
-		"--show-toplevel",
-		"--show-prefix",
-	)
+	out, err := r.output(ctx, "rev-parse", "--path-format=absolute",
+		"--git-dir", "--git-common-dir", "--show-toplevel", "--show-prefix")
+	if isOutsideWorkingTree(err) {
+		return Repo{}, conflict("not_repository",
+			"%s is not a git repository's working folder; run `git init` there first", dir)
+	}
 	if err != nil {
-		if text := err.Error(); strings.Contains(text, "not a git repository") ||
-			strings.Contains(text, "must be run in a work tree") {
-			err = fault.Conflict("%s is not a git repository's working folder; run `git init` there first", dir).
-				WithCode("not_repository")
-		}
 		return Repo{}, err
 	}
 	paths := strings.Split(out, "\n")
 	if len(paths) != 4 {
-		return Repo{}, fault.Conflict(
-			"git's answer about %q cannot be read; it takes git 2.31 or newer, and a path without line breaks",
-			dir,
-		)
+		return Repo{}, fault.Conflict("git's answer about %q cannot be read; "+
+			"it takes git 2.31 or newer, and a path without line breaks", dir)
 	}
-	r.gitDir, r.Linked, r.Top, r.Prefix = paths[0], paths[0] != paths[1], paths[2], filepath.Clean(paths[3])
-	r.commonDir = paths[1]
+	r.gitDir, r.commonDir = paths[0], paths[1]
+	r.Top, r.Prefix = paths[2], filepath.Clean(paths[3])
+	r.Linked = r.gitDir != r.commonDir
 	return r, nil
+}
+
+func isOutsideWorkingTree(err error) bool {
+	if err == nil {
+		return false
+	}
+	text := err.Error()
+	return strings.Contains(text, "not a git repository") || strings.Contains(text, "must be run in a work tree")
 }
 
 // openGitDir returns a repository by its git directory, for work that needs none of its trees.
@@ -107,8 +100,7 @@ func openGitDir(env agent.Environment, gitDir string) (Repo, error) {
 	}
 	r, err := newRepo(env, gitDir)
 	r.gitDir, r.commonDir = gitDir, gitDir
-	r.env = r.env.With("GIT_DIR", gitDir)
-	return r, err
+	return r.withEnv("GIT_DIR", gitDir), err
 }
 
 func newRepo(env agent.Environment, dir string) (Repo, error) {
@@ -120,140 +112,24 @@ func newRepo(env agent.Environment, dir string) (Repo, error) {
 	if locale := env.Get("LC_ALL"); locale != "" {
 		env = env.Without("LC_*").With("LANG", locale)
 	}
-	env = env.Without(elsewhere...).With("LC_MESSAGES", "C")
+	env = env.Without(misleadingVariables...).With("LC_MESSAGES", "C")
 	// A question for a password would be asked where nobody is looking.
-	env = env.With("GIT_TERMINAL_PROMPT", "0").With("GIT_ASKPASS", "").
-		With("SSH_ASKPASS_REQUIRE", "never").With("GCM_INTERACTIVE", "never")
+	env = env.With("GIT_TERMINAL_PROMPT", "0").With("GIT_ASKPASS", "")
+	env = env.With("SSH_ASKPASS_REQUIRE", "never").With("GCM_INTERACTIVE", "never")
 	return Repo{dir: dir, program: program, env: env}, nil
 }
 
-// with returns r with settings, as names and values, that override the repository's.
-func (r Repo) with(settings ...string) Repo {
-	n, _ := strconv.Atoi(r.env.Get("GIT_CONFIG_COUNT"))
-	for pair := range slices.Chunk(settings, 2) {
-		r.env = r.env.With("GIT_CONFIG_KEY_"+strconv.Itoa(n), pair[0]).
-			With("GIT_CONFIG_VALUE_"+strconv.Itoa(n), pair[1])
-		n++
-	}
-	r.env = r.env.With("GIT_CONFIG_COUNT", strconv.Itoa(n))
-	return r
+// hasGitFile reports whether the tree's git directory holds a file, which is how git keeps most of its state.
+func (r Repo) hasGitFile(name string) bool { return exists(r.gitFile(name)) }
+
+func (r Repo) gitFile(name string) string { return filepath.Join(r.gitDir, name) }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
-// errNo is a git that failed without a word, which is how it answers no.
-var errNo = errors.New("git answered no")
-
-// command returns git, ready to run in the folder.
-func (r Repo) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, r.program, args...)
-	cmd.Dir, cmd.Env = r.dir, r.env
-	// Without a terminal nothing can prompt, and a hook ends with git. SIGTERM lets git remove its locks.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = 2 * time.Second
-	return cmd
-}
-
-// reading returns r for a command that is to read input.
-func (r Repo) reading(input string) Repo {
-	r.input = input
-	return r
-}
-
-// lasting returns r for commands that must run to their end even if this process is killed. Their words go to a
-// file, since writing to a pipe that nobody reads would end them.
-func (r Repo) lasting() Repo {
-	r.outlasts = true
-	return r
-}
-
-// execute runs the program in the folder, and returns what it wrote to its standard error.
-func (r Repo) execute(ctx context.Context, stdout io.Writer, args ...string) (words string, err error) {
-	var stderr bytes.Buffer
-	cmd := r.command(ctx, args...)
-	cmd.Stdout, cmd.Stderr = stdout, &stderr
-	if r.input != "" {
-		cmd.Stdin = strings.NewReader(r.input)
-	}
-	var file *os.File
-	if r.outlasts {
-		if file, err = os.CreateTemp("", "commander-git-"); err != nil {
-			return "", err
-		}
-		defer file.Close()
-		_ = os.Remove(file.Name()) // it lasts while it is open
-		cmd.Stderr = file
-		if stdout == nil { // a pre-push hook speaks there
-			cmd.Stdout = file
-		}
-	}
-	if err = cmd.Run(); errors.Is(err, exec.ErrWaitDelay) { // a hook may leave a job running
-		err = nil
-	}
-	if file != nil {
-		const most = 1 << 20
-		size, _ := file.Seek(0, io.SeekEnd)
-		_, _ = stderr.ReadFrom(io.NewSectionReader(file, max(size-most, 0), most)) // the status tells enough
-	}
-	return stderr.String(), err
-}
-
-// run runs git in the folder. If it fails, the error has its last words.
-func (r Repo) run(ctx context.Context, stdout io.Writer, args ...string) error {
-	words, err := r.execute(ctx, stdout, args...)
-	return r.failure(ctx, args[0], words, err)
-}
-
-// failure turns the result of [Repo.execute] into a fault, or nil.
-func (r Repo) failure(ctx context.Context, command, words string, err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case ctx.Err() != nil:
-		return fault.Unavailable("`git %s` took too long in %s", command, r.dir)
-	case words == "" && exitCode(err) == 1:
-		return fault.Conflict("`git %s` failed without saying why", command).WithCause(errNo)
-	case strings.Contains(words, ".lock': File exists"):
-		_, lock, _ := strings.Cut(words, "Unable to create '")
-		lock, _, _ = strings.Cut(lock, "': File exists")
-		return fault.Conflict("another git is at work in the repository; try again, or if none is, delete %s", lock).
-			WithCode("git_busy")
-	case words == "":
-		words = err.Error()
-	}
-	return fault.Conflict("`git %s` failed: %s", command, lastWords(words))
-}
-
-// exitCode returns the status of the program that failed with err, or -1 if it has none.
-func exitCode(err error) int {
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return exit.ExitCode()
-	}
-	return -1
-}
-
-// lastWords returns the end of a program's output, as one line.
-func lastWords(words string) string {
-	const most = 500
-	return transcript.Headline(strings.ToValidUTF8(words[max(len(words)-most, 0):], ""), most)
-}
-
-// output returns what git prints, without the last line break.
-func (r Repo) output(ctx context.Context, args ...string) (string, error) {
-	var out strings.Builder
-	err := r.run(ctx, &out, args...)
-	return strings.TrimSuffix(out.String(), "\n"), err
-}
-
-// lookup is output for a question to which the answer may be no, given as "".
-func (r Repo) lookup(ctx context.Context, args ...string) (string, error) {
-	out, err := r.output(ctx, args...)
-	if errors.Is(err, errNo) {
-		return "", nil
-	}
-	return out, err
-}
-
-// records splits output that was asked for with -z.
-func records(out string) []string {
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+// isAbsent reports whether err says that there is nothing at a path.
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"commander/relay/internal/machine"
 	"commander/shared/fault"
@@ -24,8 +23,7 @@ func (r Repo) PullRequest(ctx context.Context) (*model.PullRequest, error) {
 	if _, _, err := r.remotesFor(ctx, head.Branch); err != nil {
 		return nil, err
 	}
-	out, err := r.gh(ctx, "pr", "view", "--json",
-		"number,url,title,state,isDraft,baseRefName,headRefName,closedAt,reviewDecision,mergeable,statusCheckRollup")
+	out, err := r.gh(ctx, "pr", "view", "--json", pullRequestFields)
 	if err != nil {
 		if strings.Contains(err.Error(), "no pull requests found") {
 			err = nil
@@ -39,12 +37,12 @@ func (r Repo) PullRequest(ctx context.Context) (*model.PullRequest, error) {
 	if found.HeadRefName != head.Branch {
 		return nil, nil // gh has gone by the branch that this one tracks
 	}
-	return new(found.plain()), nil
+	return new(found.toModel()), nil
 }
 
 // OpenPullRequest commits what is uncommitted, pushes the branch, and opens a pull request unless one is open.
 func (r Repo) OpenPullRequest(ctx context.Context, order machine.PullRequestOrder) (model.PullRequest, error) {
-	r = r.atTop()
+	r = r.AtTop()
 	// This also finds out, before anything is changed, whether there is a remote and a gh that can reach it.
 	existing, err := r.PullRequest(ctx)
 	if err != nil {
@@ -55,18 +53,21 @@ func (r Repo) OpenPullRequest(ctx context.Context, order machine.PullRequestOrde
 		return model.PullRequest{}, err
 	}
 	remote, remoteCount, err := r.remotesFor(ctx, head.Branch)
-	if err == nil {
-		err = r.push(ctx, remote, head.Branch, order.Force)
-	}
 	if err != nil {
 		return model.PullRequest{}, err
 	}
+	if err := r.push(ctx, remote, head.Branch, order.Force); err != nil {
+		return model.PullRequest{}, err
+	}
 	if existing == nil || !existing.IsOpen() {
-		if existing, err = r.createPullRequest(ctx, order, head.Branch, t.branch, remoteCount > 1); err != nil {
+		mayBeFork := remoteCount > 1
+		existing, err = r.createPullRequest(ctx, order, head.Branch, t.branch, mayBeFork)
+		if err != nil {
 			return model.PullRequest{}, err
 		}
 	}
-	if now, _ := r.PullRequest(ctx); now != nil && now.IsOpen() { // without it, only the checks are unknown
+	now, _ := r.PullRequest(ctx) // if this fails, only the checks are unknown
+	if now != nil && now.IsOpen() {
 		return *now, nil
 	}
 	return *existing, nil
@@ -90,8 +91,8 @@ func (r Repo) commitForPush(ctx context.Context, order machine.PullRequestOrder)
 		return head, t, err
 	}
 	if r.isAncestor(ctx, head.Commit, t.onto) {
-		return head, t, fault.Conflict("there is nothing to propose: %s has all the work of %s", t.branch, head.Branch).
-			WithCode("nothing_to_merge")
+		return head, t, conflict("nothing_to_merge",
+			"there is nothing to propose: %s has all the work of %s", t.branch, head.Branch)
 	}
 	changed, err := r.differing(ctx, t.onto, head.Commit)
 	if err != nil {
@@ -115,110 +116,53 @@ func (r Repo) createPullRequest(
 		args = append(args, "--head="+branch)
 	}
 	if order.Draft {
-		args, made.State = append(args, "--draft"), "draft"
+		args = append(args, "--draft")
+		made.State = "draft"
 	}
-	out, err := r.reading(order.Body).gh(ctx, args...)
+	out, err := r.withInput(order.Body).gh(ctx, args...)
 	if err != nil {
-		failure := fault.From(err)
-		if strings.Contains(failure.Message, "Base ref must be a branch") {
-			return nil, fault.Conflict("the branch was pushed, but no pull request was opened: GitHub has no branch %s; "+
-				"push that too, or choose another to merge into", base).
-				WithCode("no_base")
-		}
-		return nil, fault.Conflict("the branch was pushed, but no pull request was opened: %s", failure.Message).
-			WithCode(failure.Code)
+		return nil, errNotOpened(fault.From(err), base)
 	}
-	made.URL = webLink(out[strings.LastIndexByte(out, '\n')+1:])
+	lastLine := out[strings.LastIndexByte(out, '\n')+1:]
+	made.URL = webLink(lastLine)
 	if made.Number, err = strconv.Atoi(path.Base(made.URL)); err != nil {
 		return nil, fault.Conflict("the branch was pushed, but gh did not confirm a pull request; look on GitHub")
 	}
 	return &made, nil
 }
 
+func errNotOpened(failure *fault.Error, base string) error {
+	const outcome = "the branch was pushed, but no pull request was opened"
+	if strings.Contains(failure.Message, "Base ref must be a branch") {
+		return conflict("no_base",
+			"%s: GitHub has no branch %s; push that too, or choose another to merge into", outcome, base)
+	}
+	return conflict(failure.Code, "%s: %s", outcome, failure.Message)
+}
+
 // gh runs the user's GitHub CLI in the folder, and returns what it prints.
 func (r Repo) gh(ctx context.Context, args ...string) (string, error) {
-	var found bool
-	if r.program, found = r.env.LookPath("gh"); !found {
-		return "", fault.Conflict("pull requests take GitHub's gh, which was not found on the node's PATH; " +
-			"install it from https://cli.github.com, and run `gh auth login`").WithCode("no_gh")
+	program, isFound := r.env.LookPath("gh")
+	if !isFound {
+		return "", conflict("no_gh", "pull requests take GitHub's gh, which was not found on the node's PATH; "+
+			"install it from https://cli.github.com, and run `gh auth login`")
 	}
-	r.env = r.env.Without("GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG").
-		With("GH_PROMPT_DISABLED", "1").With("GH_NO_UPDATE_NOTIFIER", "1")
+	r.program = program
+	r.env = r.env.Without("GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG")
+	r = r.withEnv("GH_PROMPT_DISABLED", "1").withEnv("GH_NO_UPDATE_NOTIFIER", "1")
 	var out strings.Builder
-	words, err := r.execute(ctx, &out, args...)
+	stderr, err := r.execute(ctx, &out, args...)
 	switch {
 	case err == nil:
 		return strings.TrimSpace(out.String()), nil
 	case ctx.Err() != nil:
 		return "", fault.Unavailable("gh took too long; check that GitHub can be reached from that machine")
-	case strings.Contains(words, "none of the git remotes"):
-		return "", fault.Conflict("gh knows none of the repository's remotes as being on GitHub; add one that is, " +
-			"or run `gh auth login --hostname HOST` for your own GitHub").WithCode("no_remote")
-	case strings.Contains(words, "gh auth login") || strings.Contains(words, "HTTP 401"):
-		return "", fault.Conflict("gh is not signed in to GitHub; run `gh auth login` on that machine").
-			WithCode("gh_signed_out")
+	case strings.Contains(stderr, "none of the git remotes"):
+		return "", conflict("no_remote",
+			"gh knows none of the repository's remotes as being on GitHub; add one that is, "+
+				"or run `gh auth login --hostname HOST` for your own GitHub")
+	case strings.Contains(stderr, "gh auth login") || strings.Contains(stderr, "HTTP 401"):
+		return "", conflict("gh_signed_out", "gh is not signed in to GitHub; run `gh auth login` on that machine")
 	}
-	return "", fault.Conflict("gh failed: %s", lastWords(cmp.Or(words, err.Error()))).WithCode("gh_failed")
-}
-
-// ghPullRequest is what `gh pr view --json` prints.
-type ghPullRequest struct {
-	Number                    int
-	URL, Title, State         string
-	IsDraft                   bool
-	BaseRefName, HeadRefName  string
-	ClosedAt                  *time.Time
-	ReviewDecision, Mergeable string
-	StatusCheckRollup         []ghCheck
-}
-
-// ghCheck is a check run, with the first four fields, or a commit status, with the last three.
-type ghCheck struct {
-	Name, Status, Conclusion, DetailsURL string
-	Context, State, TargetURL            string
-}
-
-func (p ghPullRequest) plain() model.PullRequest {
-	plain := model.PullRequest{
-		Number: p.Number, URL: webLink(p.URL), Title: p.Title, State: strings.ToLower(p.State), Base: p.BaseRefName,
-		Review: strings.ToLower(p.ReviewDecision), Conflicting: p.Mergeable == "CONFLICTING",
-		ChecksState: "none", Checks: []model.PullRequestCheck{},
-	}
-	if plain.State != "open" {
-		plain.ClosedAt = p.ClosedAt
-	}
-	if p.IsDraft && plain.State == "open" {
-		plain.State = "draft"
-	}
-	worsening := []string{"none", "passed", "pending", "failed"}
-	for _, c := range p.StatusCheckRollup {
-		check := model.PullRequestCheck{
-			Name: cmp.Or(c.Name, c.Context), State: c.state(), URL: webLink(cmp.Or(c.DetailsURL, c.TargetURL)),
-		}
-		plain.Checks = append(plain.Checks, check)
-		if slices.Index(worsening, check.State) > slices.Index(worsening, plain.ChecksState) {
-			plain.ChecksState = check.State
-		}
-	}
-	return plain
-}
-
-func (c ghCheck) state() string {
-	switch cmp.Or(c.Conclusion, c.State) {
-	case "SUCCESS":
-		return "passed"
-	case "SKIPPED", "NEUTRAL":
-		return "skipped"
-	case "", "PENDING", "EXPECTED":
-		return "pending"
-	}
-	return "failed"
-}
-
-// webLink returns url if a page may link to it. Any app on GitHub can give a check any address.
-func webLink(url string) string {
-	if strings.HasPrefix(url, "https://") || strings.HasPrefix(url, "http://") {
-		return url
-	}
-	return ""
+	return "", conflict("gh_failed", "gh failed: %s", lastWords(cmp.Or(stderr, err.Error())))
 }

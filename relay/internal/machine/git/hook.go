@@ -26,20 +26,22 @@ func (r Repo) runHook(ctx context.Context, name string, args ...string) error {
 	}
 	// Through the shell, as git does for a script that names no interpreter.
 	r.program = "/bin/sh"
-	words, err := r.lasting().execute(ctx, nil, append([]string{"-c", `"$0" "$@"`, hook}, args...)...)
+	shellArgs := append([]string{"-c", `"$0" "$@"`, hook}, args...)
+	stderr, err := r.lasting().execute(ctx, nil, shellArgs...)
 	switch {
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
 		return fault.Unavailable("the repository's %s hook took too long, and was ended", name)
 	}
-	return errHook(name, words)
+	return errHook(name, stderr)
 }
 
-func errHook(name, words string) error {
-	if words = lastWords(words); words != "" {
-		words = ": " + words
+func errHook(name, stderr string) error {
+	objection := lastWords(stderr)
+	if objection != "" {
+		objection = ": " + objection
 	}
-	return fault.Conflict("the repository's %s hook failed%s; put right what it objects to, and try again", name, words).
-		WithCode("hook_failed")
+	return conflict("hook_failed",
+		"the repository's %s hook failed%s; put right what it objects to, and try again", name, objection)
 }

@@ -6,12 +6,6 @@ import (
 	"strings"
 )
 
-// AtTop returns the repository as seen from the root of its working tree.
-func (r Repo) AtTop() Repo {
-	r.dir, r.Prefix = r.Top, "."
-	return r
-}
-
 // UntrackedMatching lists, from the folder, its untracked files that match patterns. These are the lines of a
 // .gitignore at the root of the working tree. A repository inside it is listed whole, with a final slash.
 func (r Repo) UntrackedMatching(ctx context.Context, patterns []string) ([]string, error) {
@@ -24,7 +18,7 @@ func (r Repo) UntrackedMatching(ctx context.Context, patterns []string) ([]strin
 	if _, err := file.WriteString(strings.Join(patterns, "\n") + "\n"); err != nil {
 		return nil, err
 	}
-	r = r.with("core.fsmonitor", "")
+	r = r.withoutMonitor()
 	out, err := r.output(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+file.Name())
 	return records(out), err
 }
@@ -36,7 +30,7 @@ func (r Repo) Ignored(ctx context.Context, paths []string) ([]string, error) {
 	}
 	const here = "./" // keeps a name that begins with a colon from being read as a pathspec's magic
 	input := here + strings.Join(paths, "\x00"+here) + "\x00"
-	out, err := r.reading(input).lookup(ctx, "check-ignore", "--no-index", "-z", "--stdin")
+	out, err := r.withInput(input).lookup(ctx, "check-ignore", "--no-index", "-z", "--stdin")
 	ignored := records(out)
 	for i, path := range ignored {
 		ignored[i] = strings.TrimPrefix(path, here)

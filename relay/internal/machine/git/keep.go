@@ -22,8 +22,7 @@ const (
 // KeepWorktree puts all that the worktree at dir holds, apart from ignored files, under a ref. If it has no files,
 // being not yet checked out or deleted by hand, it is found from repositoryDir, and its branch is all there is to keep.
 func KeepWorktree(ctx context.Context, env agent.Environment, dir, repositoryDir, branch string) (machine.Kept, error) {
-	contents, _ := os.ReadDir(dir) // Open says what is wrong with it
-	isEmpty := len(contents) == 0 && repositoryDir != ""
+	isEmpty := repositoryDir != "" && isKnownEmpty(dir)
 	start := dir
 	if isEmpty {
 		start = repositoryDir
@@ -32,25 +31,8 @@ func KeepWorktree(ctx context.Context, env agent.Environment, dir, repositoryDir
 	if err != nil {
 		return machine.Kept{}, err
 	}
-	if !isEmpty && !r.Linked {
-		return machine.Kept{}, fault.Conflict("%s is a repository's own folder, not a worktree, and is never discarded", r.Top).
-			WithCode("not_worktree")
-	}
-	trees, err := r.listTrees(ctx)
+	tree, err := r.treeToDiscard(ctx, dir, branch, isEmpty)
 	if err != nil {
-		return machine.Kept{}, err
-	}
-	tree, isListed := linkedTreeAround(trees, dir)
-	if !isListed && !isEmpty {
-		return machine.Kept{}, fault.Conflict("git has lost track of the worktree at %s; "+
-			"run `git worktree repair` there first", r.Top)
-	}
-	if !isListed {
-		if tree, err = r.plannedTree(ctx, trees, dir, branch); err != nil {
-			return machine.Kept{}, err
-		}
-	}
-	if err := checkMayGo(tree, trees); err != nil {
 		return machine.Kept{}, err
 	}
 	kept, commit, err := r.record(ctx, tree)
@@ -58,7 +40,39 @@ func KeepWorktree(ctx context.Context, env agent.Environment, dir, repositoryDir
 		return kept, err
 	}
 	kept.Ref = discardedRefs + folderName(filepath.Base(tree.top)) + "-" + commit[:shortHash]
-	return kept, r.run(ctx, nil, "update-ref", kept.Ref, commit)
+	return kept, r.run(ctx, "update-ref", kept.Ref, commit)
+}
+
+// isKnownEmpty reports whether dir is empty or absent. A folder that cannot be read is neither: it may hold work.
+func isKnownEmpty(dir string) bool {
+	contents, err := os.ReadDir(dir)
+	if err != nil {
+		return isAbsent(err)
+	}
+	return len(contents) == 0
+}
+
+// treeToDiscard returns the worktree that dir is in, unless that must stay.
+func (r Repo) treeToDiscard(ctx context.Context, dir, branch string, isEmpty bool) (listedTree, error) {
+	if !isEmpty && !r.Linked {
+		return listedTree{}, conflict("not_worktree",
+			"%s is a repository's own folder, not a worktree, and is never discarded", r.Top)
+	}
+	trees, err := r.listTrees(ctx)
+	if err != nil {
+		return listedTree{}, err
+	}
+	tree, isListed := linkedTreeAround(trees, dir)
+	if !isListed && !isEmpty {
+		return listedTree{}, fault.Conflict("git has lost track of the worktree at %s; "+
+			"run `git worktree repair` there first", r.Top)
+	}
+	if !isListed {
+		if tree, err = r.plannedTree(ctx, trees, dir, branch); err != nil {
+			return listedTree{}, err
+		}
+	}
+	return tree, checkMayGo(tree, trees)
 }
 
 // linkedTreeAround returns the innermost worktree that dir is in.
@@ -75,11 +89,12 @@ func linkedTreeAround(trees []listedTree, dir string) (around listedTree, found 
 func (r Repo) plannedTree(ctx context.Context, trees []listedTree, dir, branch string) (listedTree, error) {
 	isElsewhere := slices.ContainsFunc(trees, func(tree listedTree) bool { return tree.head.Branch == branch })
 	if !isElsewhere && r.checkBranchName(ctx, branch) == nil {
-		if commit, err := r.commit(ctx, heads+branch); commit != "" || err != nil {
-			return listedTree{top: dir, head: Head{branch, commit}}, err
+		commit, err := r.resolveCommit(ctx, heads+branch)
+		if err != nil || commit != "" {
+			return listedTree{top: dir, head: Head{Branch: branch, Commit: commit}}, err
 		}
 	}
-	commit, err := r.commit(ctx, "HEAD")
+	commit, err := r.resolveCommit(ctx, "HEAD")
 	return listedTree{top: dir, head: Head{Commit: commit}}, err
 }
 
@@ -87,13 +102,12 @@ func checkMayGo(tree listedTree, all []listedTree) error {
 	if tree.locked {
 		return fault.Conflict("the worktree is locked; if it may go, run `git worktree unlock .` in %s", tree.top)
 	}
-	if strings.Trim(tree.head.Commit, "0") == "" {
-		return fault.Conflict("the worktree's branch has no commits yet; commit first").WithCode("no_commits")
+	if strings.Trim(tree.head.Commit, "0") == "" { // git lists a branch without commits with a hash of zeros
+		return conflict("no_commits", "the worktree's branch has no commits yet; commit first")
 	}
 	for _, other := range all {
 		if other.top != tree.top && isWithin(other.top, tree.top) && exists(other.top) {
-			return fault.Conflict("the worktree holds another, %s; discard or move that first", other.top).
-				WithCode("commits_unsaved")
+			return conflict("commits_unsaved", "the worktree holds another, %s; discard or move that first", other.top)
 		}
 	}
 	return nil
@@ -122,14 +136,19 @@ func (r Repo) record(ctx context.Context, tree listedTree) (kept machine.Kept, c
 	}
 
 	r = r.asCommander()
-	for _, part := range []struct{ tree, what string }{{kept.Index, "What was staged"}, {kept.Files, "As git stores it"}} {
-		if part.tree != committed && part.tree != kept.Bytes {
-			parent, err := r.makeCommit(ctx, part.tree, part.what, kept.Head)
-			if err != nil {
-				return kept, "", err
-			}
-			parents = append(parents, parent)
+	otherVersions := []struct{ tree, message string }{
+		{kept.Index, "What was staged"},
+		{kept.Files, "As git stores it"},
+	}
+	for _, version := range otherVersions {
+		if version.tree == committed || version.tree == kept.Bytes {
+			continue // another commit holds it already
 		}
+		parent, err := r.makeCommit(ctx, version.tree, version.message, kept.Head)
+		if err != nil {
+			return kept, "", err
+		}
+		parents = append(parents, parent)
 	}
 	commit, err = r.makeCommit(ctx, kept.Bytes, "The discarded worktree "+tree.top, parents...)
 	return kept, commit, err
@@ -143,11 +162,11 @@ func (r Repo) recordFiles(ctx context.Context, kept *machine.Kept) (err error) {
 	if kept.Index, err = r.stagedTree(ctx); err != nil {
 		return err
 	}
-	scratch, done, err := r.withScratchIndex()
+	scratch, remove, err := r.withScratchIndex()
 	if err != nil {
 		return err
 	}
-	defer done()
+	defer remove()
 	if err := scratch.stopOverlooking(ctx); err != nil {
 		return err
 	}
@@ -189,46 +208,41 @@ func (r Repo) checkKeepable(ctx context.Context) error {
 	if err := r.checkSubmodulesCommitted(ctx); err != nil {
 		return err
 	}
-	return r.checkSubmodulesPushed(ctx, "HEAD --branches refs/stash", func(string) bool { return true })
+	return r.checkSubmodulesPushed(ctx, "HEAD --branches refs/stash", anyPath)
 }
 
-// checkLinksAreSubmodules refuses files in a folder of which git tracks only a commit, unless it is a submodule that
-// is checked out. A repository that was added by mistake is such a folder.
-func (r Repo) checkLinksAreSubmodules(ctx context.Context) error {
-	index, err := r.output(ctx, "ls-files", "-z", "--stage")
-	if err != nil {
-		return err
-	}
-	for _, record := range records(index) {
-		if !strings.HasPrefix(record, "160000 ") {
-			continue
-		}
-		_, path, _ := strings.Cut(record, "\t")
-		contents, _ := os.ReadDir(filepath.Join(r.Top, path)) // it may have been deleted
-		isSubmodule := exists(filepath.Join(r.Top, path, ".git")) && exists(filepath.Join(r.Top, ".gitmodules"))
-		if len(contents) > 0 && !isSubmodule {
-			return checkNoRepositoryIn([]string{path + "/"})
-		}
-	}
-	return nil
+func anyPath(string) bool {
+	return true
 }
+
+// What `git ls-files -v` puts before a file that has no mark.
+const (
+	tagTracked  = "H"
+	tagUnmerged = "M"
+)
 
 // stopOverlooking takes the marks assume-unchanged and skip-worktree off the files that are on the disk.
 func (r Repo) stopOverlooking(ctx context.Context) error {
 	index, err := r.output(ctx, "ls-files", "-z", "-v")
+	if err != nil {
+		return err
+	}
 	var marked []string
 	for _, record := range records(index) {
-		isPlain := record[0] == 'H' || record[0] == 'M'
-		if path := record[len("H "):]; !isPlain && exists(filepath.Join(r.Top, path)) {
+		tag, path, _ := strings.Cut(record, " ")
+		isMarked := tag != tagTracked && tag != tagUnmerged
+		if isMarked && exists(filepath.Join(r.Top, path)) {
 			marked = append(marked, path)
 		}
 	}
-	for _, option := range []string{"--no-assume-unchanged", "--no-skip-worktree"} {
-		if err == nil && len(marked) > 0 {
-			err = r.reading(asInput(marked)).run(ctx, nil, "update-index", option, "-z", "--stdin")
-		}
+	if len(marked) == 0 {
+		return nil
 	}
-	return err
+	// git takes off only one kind of mark at a time.
+	if err := r.updateIndex(ctx, marked, "--no-assume-unchanged"); err != nil {
+		return err
+	}
+	return r.updateIndex(ctx, marked, "--no-skip-worktree")
 }
 
 // stageBytes stages those of the paths that are plain files in the index, without converting or filtering them.
@@ -242,13 +256,16 @@ func (r Repo) stageBytes(ctx context.Context, paths []string) error {
 	var questions strings.Builder
 	for _, record := range records(index) {
 		details, path, _ := strings.Cut(record, "\t")
+		mode, _, _ := strings.Cut(details, " ")
+		isPlainFile := mode == modeFile || mode == modeExecutable
 		_, isWanted := slices.BinarySearch(paths, path)
-		if isWanted && strings.HasPrefix(details, "100") && exists(filepath.Join(r.Top, path)) {
-			names, modes = append(names, path), append(modes, strings.Fields(details)[0])
+		if isWanted && isPlainFile && exists(filepath.Join(r.Top, path)) {
+			names = append(names, path)
+			modes = append(modes, mode)
 			questions.WriteString(quote(path) + "\n")
 		}
 	}
-	hashes, err := r.reading(questions.String()).output(ctx, "hash-object", "-w", "--no-filters", "--stdin-paths")
+	hashes, err := r.withInput(questions.String()).output(ctx, "hash-object", "-w", "--no-filters", "--stdin-paths")
 	if err != nil {
 		return err
 	}
@@ -256,5 +273,5 @@ func (r Repo) stageBytes(ctx context.Context, paths []string) error {
 	for i, hash := range strings.Fields(hashes) {
 		fmt.Fprintf(&entries, "%s %s\t%s\x00", modes[i], hash, names[i])
 	}
-	return r.reading(entries.String()).run(ctx, nil, "update-index", "-z", "--index-info")
+	return r.withInput(entries.String()).run(ctx, "update-index", "-z", "--index-info")
 }

@@ -23,11 +23,13 @@ func ReadLayout(dir string) Layout {
 	}
 	layout := Layout{Top: top, Main: top}
 	if common := readPointer(gitDir, "commondir"); common != "" {
-		gitDir, layout.Main = common, strings.TrimSuffix(common, "/.git")
+		gitDir = common
+		layout.Main = strings.TrimSuffix(common, "/.git")
 	}
 	entries, _ := os.ReadDir(filepath.Join(gitDir, "worktrees")) // most repositories have none
 	for _, entry := range entries {
-		if dotGit := readPointer(filepath.Join(gitDir, "worktrees", entry.Name()), "gitdir"); dotGit != "" {
+		dotGit := readPointer(filepath.Join(gitDir, "worktrees", entry.Name()), "gitdir")
+		if dotGit != "" {
 			layout.Worktrees = append(layout.Worktrees, filepath.Dir(dotGit))
 		}
 	}

@@ -19,15 +19,15 @@ import (
 type draft struct {
 	target
 	head    Head
-	entries []entry // what is uncommitted
-	work    string  // head, or a commit on top of it that has the entries
-	tree    string  // what the base will hold
+	entries []statusEntry // what is uncommitted
+	work    string        // head, or a commit on top of it that has the entries
+	tree    string        // what the base will hold
 }
 
 // TryMerge says why [Repo.Merge] would be refused, or returns nil.
 func (r Repo) TryMerge(ctx context.Context, order machine.MergeOrder) *model.Obstacle {
 	const mostFiles = 100
-	_, err := r.atTop().draftMerge(ctx, order)
+	_, err := r.AtTop().draftMerge(ctx, order)
 	if err == nil {
 		return nil
 	}
@@ -38,7 +38,7 @@ func (r Repo) TryMerge(ctx context.Context, order machine.MergeOrder) *model.Obs
 
 // Merge commits what is uncommitted in the worktree, and brings its branch into the target.
 func (r Repo) Merge(ctx context.Context, order machine.MergeOrder) (model.Merge, error) {
-	r = r.atTop()
+	r = r.AtTop()
 	unlock, err := r.lock(ctx)
 	if err != nil {
 		return model.Merge{}, err
@@ -64,14 +64,18 @@ func (r Repo) Merge(ctx context.Context, order machine.MergeOrder) (model.Merge,
 	if err != nil {
 		return model.Merge{}, err
 	}
-	if err := r.run(ctx, nil, "update-ref", mergedRefs+result, d.head.Commit); err != nil {
+	if err := r.run(ctx, "update-ref", mergedRefs+result, d.head.Commit); err != nil {
 		return model.Merge{}, err
 	}
 	if err := r.advance(ctx, d.target, result, "merge "+d.head.Branch); err != nil {
 		return model.Merge{}, err
 	}
 	return model.Merge{
-		Commit: result, Branch: d.head.Branch, Base: d.branch, Strategy: order.Strategy, Totals: sumCounts(counts),
+		Commit:   result,
+		Branch:   d.head.Branch,
+		Base:     d.branch,
+		Strategy: order.Strategy,
+		Totals:   sumCounts(counts),
 	}, nil
 }
 
@@ -94,19 +98,20 @@ func (r Repo) draftMerge(ctx context.Context, order machine.MergeOrder) (d draft
 
 func (r Repo) checkLinked() error {
 	if !r.Linked {
-		return fault.Conflict("%s is the repository's own folder, not a worktree; only a worktree's work is merged", r.Top).
-			WithCode("not_worktree")
+		return conflict("not_worktree",
+			"%s is the repository's own folder, not a worktree; only a worktree's work is merged", r.Top)
 	}
 	return nil
 }
 
 // workCommit returns a stand-in for what committing the entries would make.
-func (r Repo) workCommit(ctx context.Context, head Head, entries []entry) (string, error) {
+func (r Repo) workCommit(ctx context.Context, head Head, entries []statusEntry) (string, error) {
 	if head.Commit == "" {
-		return "", fault.Conflict("the branch %s has no commits yet; commit first", head.Branch).WithCode("no_commits")
+		return "", conflict("no_commits", "the branch %s has no commits yet; commit first", head.Branch)
 	}
 	parents := append([]string{head.Commit}, r.commitsIn("MERGE_HEAD")...)
-	if len(entries) == 0 && len(parents) == 1 {
+	isMerging := len(parents) > 1
+	if len(entries) == 0 && !isMerging {
 		return head.Commit, nil
 	}
 	tree, err := r.Snapshot(ctx)
@@ -124,7 +129,8 @@ func (r Repo) commitsIn(name string) []string {
 
 // fitToTarget fills in a draft's target and tree, unless its work cannot land there.
 func (r Repo) fitToTarget(ctx context.Context, d draft, order machine.MergeOrder) (_ draft, err error) {
-	if d.target, err = r.findTarget(ctx, Head{d.head.Branch, d.work}, order.Target); err != nil {
+	work := Head{Branch: d.head.Branch, Commit: d.work}
+	if d.target, err = r.findTarget(ctx, work, order.Target); err != nil {
 		return d, err
 	}
 	if d.tree, err = r.combine(ctx, d); err != nil {
@@ -135,8 +141,8 @@ func (r Repo) fitToTarget(ctx context.Context, d draft, order machine.MergeOrder
 		return d, err
 	}
 	if len(changed) == 0 {
-		return d, fault.Conflict("there is nothing to merge: %s has all the work of %s", d.branch, d.head.Branch).
-			WithCode("nothing_to_merge")
+		return d, conflict("nothing_to_merge",
+			"there is nothing to merge: %s has all the work of %s", d.branch, d.head.Branch)
 	}
 	if order.Strategy == model.Rebase {
 		if _, err := r.asCommander().replay(ctx, d); err != nil {
@@ -166,20 +172,26 @@ func (r Repo) combine(ctx context.Context, d draft) (tree string, err error) {
 // mergeTrees merges two commits without a working tree.
 func (r Repo) mergeTrees(ctx context.Context, d draft, ours, theirs string) (tree string, err error) {
 	var out strings.Builder
-	words, err := r.execute(ctx, &out, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
-	answer := records(out.String())
+	args := []string{"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs}
+	stderr, err := r.execute(ctx, &out, args...)
+	tree, conflicts := parseMergeTree(out.String())
 	switch {
 	case err == nil:
-		return answer[0], nil
-	case exitCode(err) == 1 && len(answer) > 0:
-		conflicts := files(answer[1:])
-		return "", fault.Conflict("%s conflicts with %s in %s, so nothing was merged; "+
-			"have the agent resolve that, then merge again", d.head.Branch, d.branch, conflicts.String()).
-			WithCode("conflict").WithCause(conflicts)
-	case strings.HasPrefix(words, "usage:"):
+		return tree, nil
+	case exitCode(err) == 1 && tree != "":
+		refusal := conflict("conflict", "%s conflicts with %s in %s, so nothing was merged; "+
+			"have the agent resolve that, then merge again", d.head.Branch, d.branch, conflicts.String())
+		return "", refusal.WithCause(conflicts)
+	case strings.HasPrefix(stderr, "usage:"):
 		return "", fault.Conflict("merging takes git 2.38 or newer; upgrade git on that machine")
 	}
-	return "", r.failure(ctx, "merge-tree", words, err)
+	return "", r.failure(ctx, "merge-tree", stderr, err)
+}
+
+// parseMergeTree reads the output of `git merge-tree -z --name-only`: the tree, and then the files that conflict.
+func parseMergeTree(out string) (tree string, conflicts files) {
+	tree, rest, _ := strings.Cut(out, "\x00")
+	return tree, records(rest)
 }
 
 // commitMerge makes the commit that the base is to move to.

@@ -40,13 +40,7 @@ func (r Repo) PlanWorktrees(ctx context.Context, home string, wish machine.Workt
 
 	// Not cut short, so that it is never in doubt whose branches these are.
 	ctx = context.WithoutCancel(ctx)
-	for i := range planned {
-		w := &planned[i]
-		if w.Top, err = reserve(parent, w.Branch, slices.Concat(trees, wish.Avoid)); err != nil {
-			break
-		}
-		w.Path = filepath.Join(w.Top, r.Prefix)
-	}
+	err = r.reserveFolders(planned, parent, slices.Concat(trees, wish.Avoid))
 	if err == nil {
 		err = r.createBranches(ctx, planned)
 	}
@@ -59,6 +53,19 @@ func (r Repo) PlanWorktrees(ctx context.Context, home string, wish machine.Workt
 	return planned, nil
 }
 
+// reserveFolders makes an empty folder in parent for each worktree, and notes it there.
+func (r Repo) reserveFolders(planned []machine.Worktree, parent string, avoid []string) error {
+	for i, w := range planned {
+		top, err := reserve(parent, w.Branch, avoid)
+		if err != nil {
+			return err
+		}
+		planned[i].Top = top
+		planned[i].Path = filepath.Join(top, r.Prefix)
+	}
+	return nil
+}
+
 // chooseBranches decides on each worktree's branch, commit and base.
 func (r Repo) chooseBranches(ctx context.Context, wish machine.WorktreeWish) ([]machine.Worktree, error) {
 	branches, err := r.Branches(ctx)
@@ -66,7 +73,7 @@ func (r Repo) chooseBranches(ctx context.Context, wish machine.WorktreeWish) ([]
 		return nil, err
 	}
 	base, commit, err := r.startingPoint(ctx, strings.TrimSpace(wish.Base), branches)
-	if wish.At != "" && err != nil {
+	if wish.At != "" && err != nil { // work from another machine may name a base that is only there
 		base, _, err = r.startingPoint(ctx, "", branches)
 	}
 	if err != nil {
@@ -84,9 +91,8 @@ func (r Repo) chooseBranches(ctx context.Context, wish machine.WorktreeWish) ([]
 			w, err = r.existingBranch(ctx, w, branches)
 		case wish.Numbered:
 			w.Branch = freeName(w.Branch, branches)
-		case slices.ContainsFunc(branches, func(b model.Branch) bool { return b.Name == w.Branch && !b.Remote }):
-			err = fault.Conflict("the branch %q already exists; choose another name", w.Branch).
-				WithCode("branch_exists")
+		case hasLocalBranch(branches, w.Branch):
+			err = conflict("branch_exists", "the branch %q already exists; choose another name", w.Branch)
 		}
 		if err == nil {
 			err = r.checkFolderIsIn(ctx, w.Commit)
@@ -100,13 +106,13 @@ func (r Repo) chooseBranches(ctx context.Context, wish machine.WorktreeWish) ([]
 	return planned, nil
 }
 
-// startingPoint returns the commit that wanted stands for, and the name of its branch or else that commit again.
+// startingPoint returns the commit that wanted stands for. base is the name of its branch, or else that commit again.
 func (r Repo) startingPoint(ctx context.Context, wanted string, all []model.Branch) (base, commit string, err error) {
 	if wanted == "" {
 		head, err := r.Head(ctx)
 		if err == nil && head.Commit == "" {
-			err = fault.Conflict("%s has no commits yet, and a worktree starts from one; make a first commit", r.Top).
-				WithCode("no_commits")
+			err = conflict("no_commits",
+				"%s has no commits yet, and a worktree starts from one; make a first commit", r.Top)
 		}
 		return cmp.Or(head.Branch, head.Commit), head.Commit, err
 	}
@@ -116,33 +122,18 @@ func (r Repo) startingPoint(ctx context.Context, wanted string, all []model.Bran
 		return "", "", errUnknown
 	}
 	if b, ok := findBranch(all, wanted); ok {
-		commit, err = r.commit(ctx, fullName(b))
+		commit, err = r.resolveCommit(ctx, fullName(b))
 		return b.Name, commit, err
 	}
-	if commit, err = r.commit(ctx, remotes+wanted); commit != "" || err != nil {
+	commit, err = r.resolveCommit(ctx, remotes+wanted)
+	if err != nil || commit != "" {
 		return wanted, commit, err
 	}
-	if commit, _ = r.commit(ctx, wanted); commit == "" {
+	commit, _ = r.resolveCommit(ctx, wanted) // git fails on some of what names nothing
+	if commit == "" {
 		return "", "", errUnknown
 	}
 	return commit, commit, nil
-}
-
-// findBranch finds a local branch by its name, or a remote one with or without the remote's.
-func findBranch(branches []model.Branch, name string) (model.Branch, bool) {
-	for _, b := range branches {
-		if b.Name == name || b.Remote && withoutRemote(b.Name) == name {
-			return b, true
-		}
-	}
-	return model.Branch{}, false
-}
-
-func fullName(b model.Branch) string {
-	if b.Remote {
-		return remotes + b.Name
-	}
-	return heads + b.Name
 }
 
 // existingBranch fits w to the branch that it names. One that is only on a remote gets a local branch.
@@ -152,8 +143,8 @@ func (r Repo) existingBranch(ctx context.Context, w machine.Worktree, all []mode
 	case !ok:
 		return w, fault.Invalid("the repository has no branch %q", w.Branch)
 	case b.CheckedOut:
-		return w, fault.Conflict("the branch %q is checked out already, and can be in only one place; "+
-			"use it as the base of a new branch", b.Name).WithCode("branch_in_use")
+		return w, conflict("branch_in_use", "the branch %q is checked out already, and can be in only one place; "+
+			"use it as the base of a new branch", b.Name)
 	case b.Remote:
 		w.Branch = withoutRemote(b.Name)
 	}
@@ -162,7 +153,7 @@ func (r Repo) existingBranch(ctx context.Context, w machine.Worktree, all []mode
 	}
 	var err error
 	w.Existing = !b.Remote
-	w.Commit, err = r.commit(ctx, fullName(b))
+	w.Commit, err = r.resolveCommit(ctx, fullName(b))
 	return w, err
 }
 
@@ -172,10 +163,8 @@ func (r Repo) checkFolderIsIn(ctx context.Context, commit string) error {
 	}
 	found, err := r.lookup(ctx, "rev-parse", "--quiet", "--verify", commit+":"+r.Prefix)
 	if err == nil && found == "" {
-		err = fault.Conflict(
-			"nothing in %s is committed, so a worktree would not have that folder; commit it first",
-			r.dir,
-		)
+		return fault.Conflict("nothing in %s is committed, so a worktree would not have that folder; "+
+			"commit it first", r.dir)
 	}
 	return err
 }
@@ -188,7 +177,7 @@ func (r Repo) createBranches(ctx context.Context, planned []machine.Worktree) er
 			fmt.Fprintf(&orders, "create %s\x00%s\x00", heads+w.Branch, w.Commit)
 		}
 	}
-	return r.reading(orders.String()).run(ctx, nil, "update-ref", "-m", "branch: Created", "-z", "--stdin")
+	return r.withInput(orders.String()).run(ctx, "update-ref", "-m", "branch: Created", "-z", "--stdin")
 }
 
 // awkward is what is left out of a folder's name, which people type and scripts fail to quote.
@@ -218,9 +207,13 @@ func worktreesFolder(home, repository, ownTree string) (string, error) {
 }
 
 // reserve makes an empty folder for a branch, in which none of the paths to avoid lies.
+// If the branch's name is taken, it adds -2, -3 and so on.
 func reserve(parent, branch string, avoid []string) (string, error) {
-	first := filepath.Join(parent, folderName(branch))
-	for dir, n := first, 2; ; dir, n = fmt.Sprintf("%s-%d", first, n), n+1 {
+	for n := 1; ; n++ {
+		dir := filepath.Join(parent, folderName(branch))
+		if n > 1 {
+			dir = fmt.Sprintf("%s-%d", dir, n)
+		}
 		if slices.ContainsFunc(avoid, func(path string) bool { return isWithin(path, dir) }) {
 			continue
 		}

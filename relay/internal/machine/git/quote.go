@@ -8,7 +8,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"commander/relay/internal/agent"
 	"commander/shared/fault"
@@ -28,13 +27,7 @@ func QuoteLines(
 		if c.Quote != "" {
 			continue
 		}
-		content, err := "", fs.ErrNotExist
-		if c.Side != model.OldSide {
-			content, err = readInside(dir, c.Path, c.Line > 0)
-		}
-		if errors.Is(err, fs.ErrNotExist) {
-			content, err = readBeforeChanges(ctx, env, dir, madeFrom, c.Path)
-		}
+		content, err := readCommented(ctx, env, dir, madeFrom, c)
 		if err == nil && c.Line > 0 {
 			quotes[i], err = linesOf(content, c)
 		}
@@ -45,6 +38,17 @@ func QuoteLines(
 	return quotes, nil
 }
 
+// readCommented returns the version of the file that a comment is about. Of a deleted file, that is the old one.
+func readCommented(ctx context.Context, env agent.Environment, dir, madeFrom string, c model.Comment) (string, error) {
+	if c.Side != model.OldSide {
+		content, err := readInside(dir, c.Path, c.Line > 0)
+		if !errors.Is(err, fs.ErrNotExist) {
+			return content, err
+		}
+	}
+	return readBeforeChanges(ctx, env, dir, madeFrom, c.Path)
+}
+
 // readInside checks that a file is in dir, and returns its content if that is wanted. A link's content is its target.
 func readInside(dir, path string, wanted bool) (string, error) {
 	root, err := os.OpenRoot(dir)
@@ -52,21 +56,23 @@ func readInside(dir, path string, wanted bool) (string, error) {
 		return "", fault.Conflict("%s cannot be opened; put it back, or move the project", dir)
 	}
 	defer root.Close()
+	unreadable := fault.Invalid("%q cannot be read inside the session's folder", path)
 	info, err := root.Lstat(path)
-	var content []byte
 	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+	case isAbsent(err):
 		return "", fs.ErrNotExist
-	case err != nil || !wanted:
-	case info.Mode()&fs.ModeSymlink != 0:
+	case err != nil:
+		return "", unreadable.WithCause(err)
+	case !wanted:
+		return "", nil
+	case isLink(info):
 		return root.Readlink(path)
 	case !info.Mode().IsRegular() || info.Size() > maxFileBytes:
 		return "", errNoLines(path)
-	default:
-		content, err = root.ReadFile(path)
 	}
+	content, err := root.ReadFile(path)
 	if err != nil {
-		return "", fault.Invalid("%q cannot be read inside the session's folder", path).WithCause(err)
+		return "", unreadable.WithCause(err)
 	}
 	return string(content), nil
 }
@@ -83,28 +89,28 @@ func readBeforeChanges(ctx context.Context, env agent.Environment, dir, madeFrom
 	if err != nil {
 		return "", err
 	}
-	_, parted, err := r.Base(ctx, head, madeFrom)
+	_, forkPoint, err := r.Base(ctx, head, madeFrom)
 	if err != nil {
 		return "", err
 	}
-	for _, commit := range []string{cmp.Or(parted, "HEAD"), "HEAD"} {
+	for _, commit := range []string{cmp.Or(forkPoint, "HEAD"), "HEAD"} {
 		object := commit + ":./" + path
 		printed, err := r.output(ctx, "cat-file", "-s", object)
 		if err != nil {
-			continue
+			continue // that commit lacks the file
 		}
 		if size, _ := strconv.Atoi(printed); size > maxFileBytes {
 			return "", nil // it has no lines to show
 		}
 		var content strings.Builder
-		err = r.run(ctx, &content, "cat-file", "blob", object)
+		err = r.runInto(ctx, &content, "cat-file", "blob", object)
 		return content.String(), err
 	}
 	return "", missing
 }
 
 func linesOf(content string, c model.Comment) (string, error) {
-	if content == "" || strings.ContainsRune(content[:min(len(content), sniffBytes)], 0) {
+	if content == "" || isBinary(content) {
 		return "", errNoLines(c.Path)
 	}
 	lines := strings.Split(strings.TrimSuffix(content, "\n"), "\n")

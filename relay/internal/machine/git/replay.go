@@ -2,40 +2,54 @@ package git
 
 import (
 	"context"
-	"slices"
 	"strings"
-
-	"commander/shared/fault"
 )
 
 // replay copies the work's commits onto the target, one by one, as `git rebase` would. It returns the last copy.
 func (r Repo) replay(ctx context.Context, d draft) (tip string, err error) {
-	list := []string{"rev-list", "--reverse", "--topo-order", "--parents"}
-	out, err := r.output(ctx, append(list, d.lacking(d.work)...)...)
+	steps, hasMerges, err := r.commitsToReplay(ctx, d)
 	if err != nil {
 		return "", err
 	}
-	lines := strings.FieldsFunc(out, func(r rune) bool { return r == '\n' })
-	plain := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return strings.Count(line, " ") != 1 })
-	hasMerges := len(plain) < len(lines)
-	tip = d.onto
-	for _, line := range plain {
-		commit, parent, _ := strings.Cut(line, " ")
-		if tip, err = r.copyCommit(ctx, d, commit, parent, tip); err != nil {
-			break
-		}
-	}
-	if !hasMerges || err != nil && fault.From(err).Code != "conflict" {
-		return tip, err
-	}
 	// Merge commits are left out, and with them whatever was changed or resolved in them.
-	if err == nil {
-		if tree, err := r.treeOf(ctx, tip); err != nil || tree == d.tree {
-			return tip, err
+	// That shows as a conflict, or as a result that differs from the merged tree.
+	errNotLinear := conflict("not_linear", "%s has a merge commit whose changes a rebase would drop; "+
+		"choose a squash or a merge commit", d.head.Branch)
+	tip = d.onto
+	for _, step := range steps {
+		tip, err = r.copyCommit(ctx, d, step.commit, step.parent, tip)
+		if hasMerges && hasCode(err, "conflict") {
+			return "", errNotLinear
+		}
+		if err != nil {
+			return "", err
 		}
 	}
-	return "", fault.Conflict("%s has a merge commit whose changes a rebase would drop; "+
-		"choose a squash or a merge commit", d.head.Branch).WithCode("not_linear")
+	if !hasMerges {
+		return tip, nil
+	}
+	tree, err := r.treeOf(ctx, tip)
+	if err == nil && tree != d.tree {
+		return "", errNotLinear
+	}
+	return tip, err
+}
+
+// replayStep is a commit that has exactly one parent.
+type replayStep struct{ commit, parent string }
+
+// commitsToReplay lists the work's commits that the target lacks, oldest first, and says whether it left any out.
+func (r Repo) commitsToReplay(ctx context.Context, d draft) (steps []replayStep, hasMerges bool, err error) {
+	args := append([]string{"rev-list", "--reverse", "--topo-order", "--parents"}, d.lacking(d.work)...)
+	out, err := r.output(ctx, args...)
+	for line := range strings.Lines(out) {
+		if hashes := strings.Fields(line); len(hashes) == 2 {
+			steps = append(steps, replayStep{commit: hashes[0], parent: hashes[1]})
+		} else {
+			hasMerges = true
+		}
+	}
+	return steps, hasMerges, err
 }
 
 // copyCommit makes on top of tip the change that commit made to parent. A change that tip has already is left out.
@@ -61,8 +75,8 @@ func (r Repo) copyCommit(ctx context.Context, d draft, commit, parent, tip strin
 	if err != nil {
 		return "", err
 	}
-	original := strings.SplitN(out, "\x00", 4)
-	r.env = r.env.With("GIT_AUTHOR_NAME", original[0]).With("GIT_AUTHOR_EMAIL", original[1]).
-		With("GIT_AUTHOR_DATE", "@"+original[2])
-	return r.makeCommit(ctx, tree, original[3], tip)
+	fields := strings.SplitN(out, "\x00", 4)
+	name, email, date, message := fields[0], fields[1], fields[2], fields[3]
+	r = r.withEnv("GIT_AUTHOR_NAME", name).withEnv("GIT_AUTHOR_EMAIL", email).withEnv("GIT_AUTHOR_DATE", "@"+date)
+	return r.makeCommit(ctx, tree, message, tip)
 }

@@ -32,11 +32,12 @@ func RestoreWorktree(ctx context.Context, env agent.Environment, kept machine.Ke
 	if exists(kept.Top) {
 		return alreadyRestored(ctx, env, kept)
 	}
-	if commit, err := r.commit(ctx, kept.Ref); commit == "" {
-		return "", errors.Join(
-			err,
-			fault.Conflict("the repository no longer has %s, which held the worktree", kept.Ref),
-		)
+	commit, err := r.resolveCommit(ctx, kept.Ref)
+	if err != nil {
+		return "", err
+	}
+	if commit == "" {
+		return "", fault.Conflict("the repository no longer has %s, which held the worktree", kept.Ref)
 	}
 
 	site := filepath.Join(filepath.Dir(kept.Top), ".restoring", filepath.Base(kept.Top))
@@ -45,7 +46,8 @@ func RestoreWorktree(ctx context.Context, env agent.Environment, kept machine.Ke
 	if err := removeAll(site); err != nil {
 		return "", asRefusal("cannot clear a folder for the worktree", err)
 	}
-	if branch, err = r.rebuild(ctx, site, kept); err == nil {
+	branch, err = r.rebuild(ctx, site, kept)
+	if err == nil {
 		err = r.changeList(ctx, "move", "--", site, kept.Top)
 	}
 	if err != nil {
@@ -56,7 +58,8 @@ func RestoreWorktree(ctx context.Context, env agent.Environment, kept machine.Ke
 
 // alreadyRestored returns the branch of the worktree in kept's place, if an earlier try has put it there.
 func alreadyRestored(ctx context.Context, env agent.Environment, kept machine.Kept) (string, error) {
-	if tree, err := Open(ctx, env, kept.Top); err == nil && slices.Contains(tree.commitsIn(restoredFrom), kept.Ref) {
+	tree, err := Open(ctx, env, kept.Top)
+	if err == nil && slices.Contains(tree.commitsIn(restoredFrom), kept.Ref) {
 		head, err := tree.Head(ctx)
 		return head.Branch, err
 	}
@@ -72,7 +75,7 @@ func (r Repo) rebuild(ctx context.Context, site string, kept machine.Kept) (bran
 	if err != nil {
 		return "", err
 	}
-	if err := tree.run(ctx, nil, "read-tree", "--reset", "-u", "--no-recurse-submodules", kept.Files); err != nil {
+	if err := tree.run(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", kept.Files); err != nil {
 		return "", err
 	}
 	converted, err := tree.differing(ctx, kept.Head, kept.Bytes, "--diff-filter=d")
@@ -82,7 +85,7 @@ func (r Repo) rebuild(ctx context.Context, site string, kept machine.Kept) (bran
 	if err := tree.restoreBytes(ctx, kept.Bytes, converted); err != nil {
 		return "", err
 	}
-	if err := tree.run(ctx, nil, "read-tree", "--reset", kept.Index); err != nil {
+	if err := tree.run(ctx, "read-tree", "--reset", kept.Index); err != nil {
 		return "", err
 	}
 	if kept.MergeHead != "" {
@@ -101,11 +104,11 @@ func (r Repo) rebuild(ctx context.Context, site string, kept machine.Kept) (bran
 
 // restoreBytes rewrites those of the files that checking out has made differ from their blobs in tree.
 func (r Repo) restoreBytes(ctx context.Context, tree string, paths []string) error {
-	scratch, done, err := r.withScratchIndex()
+	scratch, remove, err := r.withScratchIndex()
 	if err != nil {
 		return err
 	}
-	defer done()
+	defer remove()
 	if err := scratch.stageBytes(ctx, paths); err != nil {
 		return err
 	}
@@ -122,7 +125,8 @@ func (r Repo) restoreBytes(ctx context.Context, tree string, paths []string) err
 		if err != nil {
 			return asRefusal("cannot restore a file", err)
 		}
-		if err := errors.Join(r.run(ctx, file, "cat-file", "blob", tree+":"+path), file.Close()); err != nil {
+		err = r.runInto(ctx, file, "cat-file", "blob", tree+":"+path)
+		if err := errors.Join(err, file.Close()); err != nil {
 			return err
 		}
 	}
@@ -136,16 +140,18 @@ func (r Repo) attach(ctx context.Context, kept machine.Kept) (branch string, err
 		return "", err
 	}
 	local := slices.DeleteFunc(all, func(b model.Branch) bool { return b.Remote })
-	tip, err := r.commit(ctx, heads+kept.Branch)
+	tip, err := r.resolveCommit(ctx, heads+kept.Branch)
 	if err != nil {
 		return "", err
 	}
 	branch = kept.Branch
-	if old, found := findBranch(local, branch); !found || old.CheckedOut || tip != kept.Head {
+	old, isFound := findBranch(local, branch)
+	isStillOurs := isFound && !old.CheckedOut && tip == kept.Head
+	if !isStillOurs {
 		branch = freeName(branch, local)
 		if err := r.createBranches(ctx, []machine.Worktree{{Branch: branch, Commit: kept.Head}}); err != nil {
 			return "", err
 		}
 	}
-	return branch, r.run(ctx, nil, "symbolic-ref", "HEAD", heads+branch)
+	return branch, r.run(ctx, "symbolic-ref", "HEAD", heads+branch)
 }

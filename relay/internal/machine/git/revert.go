@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -36,7 +35,7 @@ func (r Repo) RevertFile(
 		paths = append(paths, path.Join(r.Prefix, file.OldPath))
 	}
 
-	top := r.unhooked().fromTop()
+	top := r.forReverting()
 	before := fingerprints(r.Top, paths)
 	kept, err := top.keepFiles(ctx, source, paths)
 	if err != nil {
@@ -45,24 +44,24 @@ func (r Repo) RevertFile(
 	if fingerprints(r.Top, paths) != before {
 		return model.Revert{}, errors.Join(errWrittenSince(file.Path), top.forget(ctx, kept))
 	}
-	if err := top.restoreFiles(ctx, kept, request.Base != model.SinceReview); err != nil {
-		if fingerprints(r.Top, paths) == before && len(paths) == 1 {
-			_ = top.forget(ctx, kept) // otherwise it is only listed
+	withIndex := request.Base != model.SinceReview
+	if err := top.restoreFiles(ctx, kept, withIndex); err != nil {
+		isUntouched := len(paths) == 1 && fingerprints(r.Top, paths) == before
+		if isUntouched {
+			_ = top.forget(ctx, kept) // if this fails, the list has a revert that changed nothing
 		}
 		return model.Revert{}, err
 	}
 	return kept.describe(r.Prefix), nil
 }
 
-// fromTop returns r for commands whose paths are exact, and start at the top of the working tree.
-func (r Repo) fromTop() Repo {
-	r.dir, r.Prefix = r.Top, "."
-	r.env = r.env.With("GIT_LITERAL_PATHSPECS", "1")
-	return r
+// forReverting returns r without hooks, for commands whose paths are exact and start at the top of the working tree.
+func (r Repo) forReverting() Repo {
+	return r.AtTop().withoutHooks().withEnv("GIT_LITERAL_PATHSPECS", "1")
 }
 
 func fingerprints(dir string, paths []string) (all string) {
-	never := time.Now().AddDate(100, 0, 0)
+	never := time.Now().AddDate(100, 0, 0) // so that even a file that has just been written is read
 	for _, name := range paths {
 		all += fingerprint(dir, name, never)
 	}
@@ -70,8 +69,7 @@ func fingerprints(dir string, paths []string) (all string) {
 }
 
 func errWrittenSince(path string) error {
-	return fault.Conflict("%q has just been changed, so it was not reverted; look at it again", path).
-		WithCode("file_changed")
+	return conflict("file_changed", "%q has just been changed, so it was not reverted; look at it again", path)
 }
 
 // findChange returns the file as the changes list it, and the commit that it is compared with, or "".
@@ -93,8 +91,7 @@ func (r Repo) findChange(
 	case strings.HasSuffix(q.Path, "/"):
 		return file, "", errNotAFile(q.Path)
 	case len(changes.Files) == 0:
-		return file, "", fault.Conflict("%q is not among the changes, so there is nothing to revert", q.Path).
-			WithCode("not_changed")
+		return file, "", conflict("not_changed", "%q is not among the changes, so there is nothing to revert", q.Path)
 	}
 	file = changes.Files[0]
 	if request.Fingerprint != "" && request.Fingerprint != file.Fingerprint {
@@ -107,17 +104,18 @@ func (r Repo) findChange(
 }
 
 func errNotAFile(path string) error {
-	return fault.Conflict("%q is a folder or a submodule, and only files are reverted; "+
-		"revert the files in it, or ask the agent", path).WithCode("not_a_file")
+	return conflict("not_a_file", "%q is a folder or a submodule, and only files are reverted; "+
+		"revert the files in it, or ask the agent", path)
 }
 
 // statFile returns what is at a path, or nil. It refuses a path at which a file could not be written without
 // replacing something else.
 func statFile(top, name string) (fs.FileInfo, error) {
 	for parent := path.Dir(name); parent != "."; parent = path.Dir(parent) {
-		if info, err := os.Lstat(filepath.Join(top, parent)); err == nil && !info.IsDir() {
-			return nil, fault.Conflict("%q stands where the folder of %q was; revert or move it first", parent, name).
-				WithCode("in_the_way")
+		info, err := os.Lstat(filepath.Join(top, parent))
+		if err == nil && !info.IsDir() {
+			return nil, conflict("in_the_way",
+				"%q stands where the folder of %q was; revert or move it first", parent, name)
 		}
 	}
 	info, err := os.Lstat(filepath.Join(top, name))
@@ -126,84 +124,47 @@ func statFile(top, name string) (fs.FileInfo, error) {
 		return nil, nil
 	case err != nil:
 		return nil, fault.Conflict("%q cannot be read; check its permissions", name).WithCause(err)
-	case !info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0:
+	case !info.Mode().IsRegular() && !isLink(info):
 		return nil, errNotAFile(name)
 	}
 	return info, nil
 }
 
 // restoreFiles makes the kept files as their source has them. git writes them, with the user's filters.
-func (r Repo) restoreFiles(ctx context.Context, kept keptFiles, staged bool) error {
+func (r Repo) restoreFiles(ctx context.Context, kept keptFiles, withIndex bool) error {
 	for _, f := range kept.files {
-		wanted, err := r.treeEntry(ctx, kept.source, f.path)
-		if err != nil {
-			return err
-		}
-		if wanted != "" {
-			args := []string{"restore", "--source=" + kept.source, "--worktree", "--no-recurse-submodules"}
-			if staged {
-				args = append(args, "--staged")
-			}
-			err = r.run(ctx, io.Discard, append(args, "--", f.path)...)
-		} else if staged {
-			err = r.stageEntry(ctx, f.path, "")
-		}
-		if err == nil && wanted == "" {
-			err = removeFile(r.Top, f.path)
-		}
-		if err != nil {
+		if err := r.restoreFile(ctx, kept.source, f.path, withIndex); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (r Repo) restoreFile(ctx context.Context, source, name string, withIndex bool) error {
+	wanted, err := r.treeEntry(ctx, source, name)
+	if err != nil {
+		return err
+	}
+	if wanted != "" {
+		args := []string{"restore", "--source=" + source, "--worktree", "--no-recurse-submodules"}
+		if withIndex {
+			args = append(args, "--staged")
+		}
+		return r.run(ctx, append(args, "--", name)...)
+	}
+	if withIndex {
+		if err := r.stageEntry(ctx, name, ""); err != nil {
+			return err
+		}
+	}
+	return removeFile(r.Top, name)
 }
 
 // removeFile leaves the file's folder, even if that is then empty: a process may be working in it.
 func removeFile(top, name string) error {
-	if err := os.Remove(filepath.Join(top, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	err := os.Remove(filepath.Join(top, name))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fault.Conflict("%q cannot be removed; check the permissions of its folder", name).WithCause(err)
 	}
 	return nil
-}
-
-// An entry is "MODE OBJECT", or "" for a path that has none.
-
-func (r Repo) treeEntry(ctx context.Context, commit, name string) (string, error) {
-	if commit == "" {
-		return "", nil
-	}
-	out, err := r.output(ctx, "ls-tree", "-z", commit, "--", name)
-	fields := strings.Fields(out) // mode, type, object, path
-	if err != nil || len(fields) < 3 || fields[1] == "tree" {
-		return "", err
-	}
-	if fields[1] != "blob" {
-		return "", errNotAFile(name)
-	}
-	return fields[0] + " " + fields[2], nil
-}
-
-func (r Repo) indexEntry(ctx context.Context, name string) (string, error) {
-	out, err := r.output(ctx, "ls-files", "-z", "--stage", "--", name)
-	for _, record := range records(out) {
-		about, listed, _ := strings.Cut(record, "\t")
-		entry, isMerged := strings.CutSuffix(about, " 0")
-		switch {
-		case listed != name: // it is in a folder of that name
-		case !isMerged:
-			return "", fault.Conflict("%q has a conflict that is being resolved; finish or abort that first", name).
-				WithCode("conflict")
-		default:
-			return entry, nil
-		}
-	}
-	return "", err
-}
-
-// stageEntry puts an entry in the index, or for "" takes the path out.
-func (r Repo) stageEntry(ctx context.Context, name, entry string) error {
-	if entry == "" {
-		return r.run(ctx, io.Discard, "update-index", "--force-remove", "--", name)
-	}
-	return r.reading(entry+"\t"+name+"\x00").run(ctx, io.Discard, "update-index", "-z", "--index-info")
 }

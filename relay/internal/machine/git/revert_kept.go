@@ -3,14 +3,9 @@ package git
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -21,6 +16,7 @@ import (
 	"commander/shared/model"
 )
 
+// listedReverts is how many of the last reverts are listed.
 const listedReverts = 100
 
 // keptFiles is what a revert replaced. It is all in one commit, under a ref:
@@ -42,12 +38,14 @@ type keptFile struct {
 	permissions fs.FileMode
 }
 
+func (f keptFile) messageLine() string { return fmt.Sprintf("%o %+q\n", f.permissions, f.path) }
+
 // revertRefs is where this working tree's reverts are. Refs are shared by all of a repository's trees.
 func (r Repo) revertRefs() string {
 	return fmt.Sprintf("refs/commander/reverts/%.6x/", sha256.Sum256([]byte(r.Top)))
 }
 
-func (k keptFiles) id() string { return k.commit[:12] }
+func (k keptFiles) id() string { return k.commit[:shortHash] }
 
 func (k keptFiles) describe(prefix string) model.Revert {
 	name, _ := filepath.Rel(prefix, k.files[0].path) // both are relative
@@ -76,7 +74,7 @@ func (r Repo) keepFiles(ctx context.Context, source string, paths []string) (k k
 			return k, err
 		}
 		k.files = append(k.files, f)
-		message += fmt.Sprintf("%o %+q\n", f.permissions, name)
+		message += f.messageLine()
 	}
 
 	// The time makes each revert's commit its own, however alike two are.
@@ -88,55 +86,11 @@ func (r Repo) keepFiles(ctx context.Context, source string, paths []string) (k k
 		return k, err
 	}
 	k.ref = r.revertRefs() + stamp
-	return k, r.run(ctx, io.Discard, "update-ref", k.ref, k.commit)
-}
-
-// storeFile puts a file's bytes in the repository, past every filter, and returns its entry.
-func (r Repo) storeFile(ctx context.Context, name string, info fs.FileInfo) (string, error) {
-	if info.Mode()&fs.ModeSymlink != 0 {
-		target, err := os.Readlink(filepath.Join(r.Top, name))
-		if err != nil {
-			return "", err
-		}
-		object, err := r.reading(target).output(ctx, "hash-object", "-w", "--no-filters", "--stdin")
-		return "120000 " + object, err
-	}
-	object, err := r.output(ctx, "hash-object", "-w", "--no-filters", "--", name)
-	if info.Mode()&0o100 != 0 {
-		return "100755 " + object, err
-	}
-	return "100644 " + object, err
-}
-
-// commitEntries makes a commit that has only these entries, by path.
-func (r Repo) commitEntries(
-	ctx context.Context,
-	entries map[string]string,
-	message string,
-	parents ...string,
-) (string, error) {
-	r, remove, err := r.withEmptyIndex()
-	if err != nil {
-		return "", err
-	}
-	defer remove()
-	for name, entry := range entries {
-		if entry == "" {
-			continue
-		}
-		if err := r.stageEntry(ctx, name, entry); err != nil {
-			return "", err
-		}
-	}
-	tree, err := r.output(ctx, "write-tree")
-	if err != nil {
-		return "", err
-	}
-	return r.commitRecord(ctx, tree, message, parents...)
+	return k, r.run(ctx, "update-ref", k.ref, k.commit)
 }
 
 func (r Repo) forget(ctx context.Context, k keptFiles) error {
-	return r.run(ctx, io.Discard, "update-ref", "-d", k.ref, k.commit)
+	return r.run(ctx, "update-ref", "-d", k.ref, k.commit)
 }
 
 // keptReverts reads this working tree's reverts, newest first.
@@ -144,30 +98,32 @@ func (r Repo) keptReverts(ctx context.Context) (all []keptFiles, err error) {
 	const format = "--format=%(refname) %(committerdate:unix) %(objectname) %(parent)%0a%(contents:body)%00"
 	out, err := r.output(ctx, "for-each-ref", "--sort=-refname", format, r.revertRefs())
 	for _, record := range records(out) {
-		head, body, _ := strings.Cut(strings.TrimSpace(record), "\n")
-		fields := append(strings.Fields(head), "")
-		if len(fields) < 5 {
-			continue // somebody else's
-		}
-		date, _ := strconv.ParseInt(fields[1], 10, 64)
-		k := keptFiles{
-			ref:    fields[0],
-			at:     time.Unix(date, 0).UTC(),
-			commit: fields[2],
-			staged: fields[3],
-			source: fields[4],
-		}
-		for line := range strings.Lines(body) {
-			var f keptFile
-			if _, err := fmt.Sscanf(line, "%o %q", &f.permissions, &f.path); err == nil && filepath.IsLocal(f.path) {
-				k.files = append(k.files, f)
-			}
-		}
-		if len(k.files) > 0 {
+		if k := parseKeptFiles(record); len(k.files) > 0 {
 			all = append(all, k)
 		}
 	}
 	return all, err
+}
+
+// parseKeptFiles reads one record of [Repo.keptReverts]. A ref that somebody else has put there has no files.
+func parseKeptFiles(record string) keptFiles {
+	head, body, _ := strings.Cut(strings.TrimSpace(record), "\n")
+	fields := strings.Fields(head)
+	if len(fields) < 4 {
+		return keptFiles{}
+	}
+	k := keptFiles{ref: fields[0], at: parseUnixTime(fields[1]), commit: fields[2], staged: fields[3]}
+	if len(fields) > 4 {
+		k.source = fields[4]
+	}
+	for line := range strings.Lines(body) {
+		var f keptFile
+		_, err := fmt.Sscanf(line, "%o %q", &f.permissions, &f.path)
+		if err == nil && filepath.IsLocal(f.path) {
+			k.files = append(k.files, f)
+		}
+	}
+	return k
 }
 
 // Reverts lists the working tree's last reverts, newest first.
@@ -195,7 +151,7 @@ func (r Repo) UndoRevert(ctx context.Context, id string) (model.Revert, error) {
 	if i < 0 {
 		return model.Revert{}, fault.NotFound("there is no revert %q in this folder; it may have been undone", id)
 	}
-	k, top := all[i], r.unhooked().fromTop()
+	k, top := all[i], r.forReverting()
 	for _, f := range k.files {
 		if err := top.checkStillReverted(ctx, k, f.path); err != nil {
 			return model.Revert{}, err
@@ -209,7 +165,7 @@ func (r Repo) UndoRevert(ctx context.Context, id string) (model.Revert, error) {
 	return k.describe(r.Prefix), top.forget(ctx, k)
 }
 
-// checkStillReverted refuses a file that holds something other than it was reverted to, or is to be given again.
+// checkStillReverted refuses a file that holds neither what it was reverted to nor what the undo would give it.
 func (r Repo) checkStillReverted(ctx context.Context, k keptFiles, name string) error {
 	info, err := statFile(r.Top, name)
 	if err != nil || info == nil {
@@ -220,11 +176,12 @@ func (r Repo) checkStillReverted(ctx context.Context, k keptFiles, name string) 
 		return err
 	}
 	filtered := exact
-	if mode, _, _ := strings.Cut(exact, " "); info.Mode().IsRegular() {
+	if info.Mode().IsRegular() {
 		object, err := r.output(ctx, "hash-object", "--", name)
-		if filtered = mode + " " + object; err != nil {
+		if err != nil {
 			return err
 		}
+		filtered = modeOf(info) + " " + object
 	}
 	for _, commit := range []string{k.source, k.commit} {
 		known, err := r.treeEntry(ctx, commit, name)
@@ -232,9 +189,8 @@ func (r Repo) checkStillReverted(ctx context.Context, k keptFiles, name string) 
 			return err
 		}
 	}
-	return fault.Conflict("%q has been changed since it was reverted, so it was left as it is; "+
-		"revert those changes first, or read the old file with `git show %s:%s`", name, k.ref, name).
-		WithCode("file_changed")
+	return conflict("file_changed", "%q has been changed since it was reverted, so it was left as it is; "+
+		"revert those changes first, or read the old file with `git show %s:%s`", name, k.ref, name)
 }
 
 // bringBack gives a file its kept bytes, and stages what was staged unless something else has been since.
@@ -246,9 +202,10 @@ func (r Repo) bringBack(ctx context.Context, k keptFiles, f keptFile) error {
 	if err := cmp.Or(nowErr, sourceErr, stagedErr, workingErr); err != nil {
 		return err
 	}
-	if now != source && now != staged && staged != working && staged != "" {
-		return fault.Conflict("%q has been staged again since it was reverted; revert that first", f.path).
-			WithCode("file_changed")
+	isStagedAgain := now != source && now != staged
+	wasOnlyInIndex := staged != "" && staged != working // so it could not be brought back anywhere else
+	if isStagedAgain && wasOnlyInIndex {
+		return conflict("file_changed", "%q has been staged again since it was reverted; revert that first", f.path)
 	}
 	if now == source && now != staged {
 		if err := r.stageEntry(ctx, f.path, staged); err != nil {
@@ -259,37 +216,4 @@ func (r Repo) bringBack(ctx context.Context, k keptFiles, f keptFile) error {
 		return removeFile(r.Top, f.path)
 	}
 	return r.writeEntry(ctx, f, working)
-}
-
-// writeEntry replaces a file in one step.
-func (r Repo) writeEntry(ctx context.Context, f keptFile, entry string) error {
-	root, err := os.OpenRoot(r.Top)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	mode, object, _ := strings.Cut(entry, " ")
-	temporary := path.Join(path.Dir(f.path), ".commander-"+rand.Text())
-	defer func() { _ = root.Remove(temporary) }() // which is gone, unless something failed
-
-	err = root.MkdirAll(path.Dir(f.path), 0o777)
-	if err == nil && mode == "120000" {
-		var target strings.Builder
-		if err = r.run(ctx, &target, "cat-file", "blob", object); err == nil {
-			err = root.Symlink(target.String(), temporary)
-		}
-	} else if err == nil {
-		var file *os.File
-		if file, err = root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-			err = errors.Join(r.run(ctx, file, "cat-file", "blob", object), file.Chmod(f.permissions), file.Close())
-		}
-	}
-	if err == nil {
-		err = root.Rename(temporary, f.path)
-	}
-	if err != nil {
-		return fault.Conflict("%q cannot be written; check its folder and the disk, and try again", f.path).
-			WithCause(err)
-	}
-	return nil
 }

@@ -17,15 +17,17 @@ import (
 	"commander/shared/model"
 )
 
-// settled is how long ago a file must have been written for its times to tell whether it is written again. Some file
-// systems keep them only to two seconds.
-const settled = 2 * time.Second
+// reliableAfter is how long ago a file must have been written for its times to tell whether it is written again.
+// Some file systems keep them only to two seconds.
+const reliableAfter = 2 * time.Second
 
 // touchedFile is a tracked file that may differ from the commit.
 type touchedFile struct {
 	path  string
 	entry string // git's line about it: its modes, hashes and status
 }
+
+func (f touchedFile) isDeleted() bool { return strings.HasSuffix(f.entry, " D") }
 
 // otherFile is an untracked file or repository, or a folder that is too large to list.
 type otherFile struct {
@@ -76,7 +78,7 @@ func (r Repo) others(ctx context.Context, touched []touchedFile) (others []other
 	// git does not name a folder that has taken the place of a tracked file.
 	for _, f := range touched {
 		info, err := os.Lstat(filepath.Join(r.dir, f.path))
-		isReplaced := strings.HasSuffix(f.entry, " D") && err == nil && info.IsDir()
+		isReplaced := f.isDeleted() && err == nil && info.IsDir()
 		if isReplaced && !slices.Contains(names, f.path+"/") && r.isTracked(ctx, f.path) {
 			names = append(names, f.path+"/")
 		}
@@ -87,7 +89,8 @@ func (r Repo) others(ctx context.Context, touched []touchedFile) (others []other
 	for _, name := range names {
 		found := []otherFile{{path: name}}
 		if strings.HasSuffix(name, "/") {
-			if found, _, err = w.walk(ctx, strings.TrimPrefix(name, "./")); err != nil {
+			found, _, err = w.walk(ctx, strings.TrimPrefix(name, "./"))
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -131,7 +134,10 @@ func (r Repo) version(commit string, q model.ChangesQuery, touched []touchedFile
 		if info, err := os.Lstat(filepath.Join(r.dir, name)); err == nil {
 			fmt.Fprintln(sum, info.Size(), info.Mode(), info.ModTime().UnixNano())
 			isSubmodule := info.IsDir() // its commit moves without a trace here
-			reliable = reliable && !isSubmodule && time.Since(info.ModTime()).Abs() > settled
+			isJustWritten := time.Since(info.ModTime()).Abs() <= reliableAfter
+			if isSubmodule || isJustWritten {
+				reliable = false
+			}
 		}
 	}
 	for _, f := range touched {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"commander/relay/internal/machine"
-	"commander/shared/fault"
 )
 
 // mergedRefs has a ref for each merge. It is named by the commit that the base moved to, and points at the branch's
@@ -32,7 +31,7 @@ func (r Repo) findTarget(ctx context.Context, head Head, wanted machine.Target) 
 		return t, err
 	}
 	t.branch = name
-	if t.tip, err = r.commit(ctx, heads+name); err != nil {
+	if t.tip, err = r.resolveCommit(ctx, heads+name); err != nil {
 		return t, err
 	}
 	t.onto = t.tip
@@ -43,11 +42,10 @@ func (r Repo) findTarget(ctx context.Context, head Head, wanted machine.Target) 
 	}
 	switch {
 	case t.onto == "":
-		return t, fault.Conflict("%q is not a branch of the repository, or is one no longer; "+
-			"choose a branch to merge into", name).WithCode("no_base")
+		return t, conflict("no_base", "%q is not a branch of the repository, or is one no longer; "+
+			"choose a branch to merge into", name)
 	case t.branch == head.Branch:
-		return t, fault.Conflict("the work is on %s itself; choose another branch to merge into", t.branch).
-			WithCode("no_base")
+		return t, conflict("no_base", "the work is on %s itself; choose another branch to merge into", t.branch)
 	}
 	t.landed, err = r.landed(ctx, head.Commit, t.onto)
 	return t, err
@@ -62,27 +60,28 @@ func (r Repo) targetName(ctx context.Context, head Head, wanted machine.Target) 
 	}
 	name, _, err := r.Base(ctx, head, "")
 	if err == nil && name == "" {
-		err = fault.Conflict("the work has no base branch; choose a branch to merge into").WithCode("no_base")
+		err = conflict("no_base", "the work has no base branch; choose a branch to merge into")
 	}
 	return name, err
 }
 
 // remoteTarget returns the local counterpart of a remote's branch, such as origin/main.
 func (r Repo) remoteTarget(ctx context.Context, head Head, name string) (t target, err error) {
-	remote, err := r.commit(ctx, remotes+name)
+	remote, err := r.resolveCommit(ctx, remotes+name)
 	if remote == "" {
 		return t, err
 	}
 	t.branch = withoutRemote(name)
-	if t.tip, err = r.commit(ctx, heads+t.branch); t.tip == "" {
+	t.tip, err = r.resolveCommit(ctx, heads+t.branch)
+	if t.tip == "" {
 		t.onto = remote
 		return t, err
 	}
 	// The remote's commits must not be squashed together with the work.
 	t.onto = t.tip
-	parted, err := r.lookup(ctx, "merge-base", remote, head.Commit)
-	if parted != "" && r.isAncestor(ctx, t.tip, parted) {
-		t.onto = parted
+	forkPoint, err := r.lookup(ctx, "merge-base", remote, head.Commit)
+	if forkPoint != "" && r.isAncestor(ctx, t.tip, forkPoint) {
+		t.onto = forkPoint
 	}
 	return t, err
 }
@@ -91,14 +90,17 @@ func (r Repo) remoteTarget(ctx context.Context, head Head, name string) (t targe
 func (r Repo) landed(ctx context.Context, head, base string) (commits []string, err error) {
 	out, err := r.offline().output(ctx, "for-each-ref", "--merged="+head, "--no-merged="+base,
 		"--format=%(objectname) %(refname:lstrip=3)", mergedRefs)
-	for pair := range slices.Chunk(strings.Fields(out), 2) {
-		commit, result := pair[0], pair[1]
+	if err != nil {
+		return nil, err
+	}
+	for line := range strings.Lines(out) {
+		commit, result, _ := strings.Cut(strings.TrimSpace(line), " ")
 		// Once the branch has the result too, git's own history tells the truth.
 		if r.isAncestor(ctx, result, base) && !r.isAncestor(ctx, result, head) {
 			commits = append(commits, commit)
 		}
 	}
-	return commits, err
+	return commits, nil
 }
 
 // lacking returns the arguments with which `git rev-list` lists the commits of head that t lacks.
@@ -116,53 +118,59 @@ func (r Repo) IsMerged(ctx context.Context, wanted machine.Target) (bool, error)
 	if err != nil {
 		return false, err
 	}
-	results, err := r.output(
-		ctx,
-		"for-each-ref",
-		"--points-at="+head.Commit,
-		"--format=%(refname:lstrip=3)",
-		mergedRefs,
-	)
+	const nameOnly = "--format=%(refname:lstrip=3)"
+	results, err := r.output(ctx, "for-each-ref", "--points-at="+head.Commit, nameOnly, mergedRefs)
 	hasLanded := func(result string) bool { return r.isAncestor(ctx, result, t.onto) }
 	return slices.ContainsFunc(strings.Fields(results), hasLanded), err
 }
 
 // Work describes what the tree has that its base lacks.
 func (r Repo) Work(ctx context.Context, wanted machine.Target) (machine.Work, error) {
-	const mostMessages = 50
 	head, err := r.Head(ctx)
 	if err != nil {
 		return machine.Work{}, err
 	}
 	entries, err := r.status(ctx, "all")
-	work := machine.Work{Branch: head.Branch, Uncommitted: pathsOf(entries, anyEntry), Merging: r.has("MERGE_HEAD")}
+	work := machine.Work{
+		Branch:      head.Branch,
+		Uncommitted: pathsOf(entries, anyEntry),
+		Merging:     r.hasGitFile("MERGE_HEAD"),
+	}
 	if err != nil || head.Commit == "" {
 		return work, err
 	}
 	t, err := r.findTarget(ctx, head, wanted)
+	if hasCode(err, "no_base") {
+		return work, nil // it can be committed all the same
+	}
 	if err != nil {
-		if fault.From(err).Code == "no_base" { // it can be committed all the same
-			err = nil
-		}
 		return work, err
 	}
 	work.Base = t.branch
-	count, err := r.output(ctx, append([]string{"rev-list", "--count"}, t.lacking(head.Commit)...)...)
+	if work.Commits, err = r.countCommits(ctx, t.lacking(head.Commit)); err != nil {
+		return work, err
+	}
+	work.Messages, err = r.latestMessages(ctx, t.lacking(head.Commit))
+	return work, err
+}
+
+func (r Repo) countCommits(ctx context.Context, revisions []string) (int, error) {
+	args := append([]string{"rev-list", "--count"}, revisions...)
+	count, err := r.output(ctx, args...)
 	if err != nil {
-		return work, err
+		return 0, err
 	}
-	if work.Commits, err = strconv.Atoi(count); err != nil {
-		return work, err
-	}
-	list := []string{
-		"rev-list", "--reverse", "--no-merges", "--max-count=" + strconv.Itoa(mostMessages),
-		"--no-commit-header", "--format=%B%x00",
-	}
-	messages, err := r.output(ctx, append(list, t.lacking(head.Commit)...)...)
-	for _, message := range records(messages) {
-		if message = strings.TrimSpace(message); message != "" {
-			work.Messages = append(work.Messages, message)
+	return strconv.Atoi(count)
+}
+
+// latestMessages returns those of the last 50 commits that are not merges, oldest first.
+func (r Repo) latestMessages(ctx context.Context, revisions []string) (messages []string, err error) {
+	args := []string{"rev-list", "--reverse", "--no-merges", "--max-count=50", "--no-commit-header", "--format=%B%x00"}
+	out, err := r.output(ctx, append(args, revisions...)...)
+	for _, record := range records(out) {
+		if message := strings.TrimSpace(record); message != "" {
+			messages = append(messages, message)
 		}
 	}
-	return work, err
+	return messages, err
 }

@@ -15,6 +15,10 @@ import (
 // sniffBytes is how far git looks for the NUL that makes a file binary.
 const sniffBytes = 8000
 
+func isBinary(content string) bool {
+	return strings.ContainsRune(content[:min(len(content), sniffBytes)], 0)
+}
+
 // readUntracked describes a new file, with at most limit bytes of the patch
 // that would add it. git could only do so through its index, or with a process
 // for each file. A repository inside the folder, or a file that cannot be read, has no patch.
@@ -22,39 +26,54 @@ func readUntracked(dir, path string, limit int) model.ChangedFile {
 	f := model.ChangedFile{Path: path, Status: untracked}
 	name := filepath.Join(dir, path)
 	info, err := os.Lstat(name)
-	mode, content := "100644", ""
-	switch {
-	case err != nil || info.IsDir():
+	if err != nil || info.IsDir() {
 		return f
-	case info.Size() > maxFileBytes:
+	}
+	if info.Size() > maxFileBytes {
 		f.TooLarge = true
 		return f
-	case info.Mode()&fs.ModeSymlink != 0: // what it points to may be anywhere, and is not read
-		mode = "120000"
-		content, err = os.Readlink(name)
-	case info.Mode()&0o100 != 0:
-		mode = "100755"
-		fallthrough
-	default:
-		content, err = readFile(name)
 	}
-	if f.Binary = strings.ContainsRune(content[:min(len(content), sniffBytes)], 0); f.Binary || err != nil {
+	content, err := readContent(name, info)
+	f.Binary = isBinary(content)
+	if f.Binary || err != nil {
 		return f
 	}
+	f.Additions = countLines(content)
+	f.Patch, f.Truncated = patchAdding(path, modeOf(info), content, limit)
+	return f
+}
 
+// readContent returns what git would store. For a link that is its target, which may be anywhere and is not read.
+func readContent(name string, info fs.FileInfo) (string, error) {
+	if isLink(info) {
+		return os.Readlink(name)
+	}
+	return readFile(name)
+}
+
+func countLines(content string) int {
+	if content == "" {
+		return 0
+	}
+	return strings.Count(strings.TrimSuffix(content, "\n"), "\n") + 1
+}
+
+// patchAdding writes the patch that adds a file, as far as its lines fit into limit bytes.
+func patchAdding(path, mode, content string, limit int) (text string, isTruncated bool) {
 	var patch strings.Builder
 	fmt.Fprintf(&patch, "%s%s %s\nnew file mode %s\n", fileHeader, quote("a/"+path), quote("b/"+path), mode)
 	if content != "" {
-		f.Additions = strings.Count(strings.TrimSuffix(content, "\n"), "\n") + 1
-		fmt.Fprintf(&patch, "--- /dev/null\n+++ %s\n@@ -0,0 +1,%d @@\n", quote("b/"+path), f.Additions)
+		fmt.Fprintf(&patch, "--- /dev/null\n+++ %s\n@@ -0,0 +1,%d @@\n", quote("b/"+path), countLines(content))
 	}
+	isWhole := len(content) <= limit
 	for line := range strings.Lines(content[:min(len(content), limit+1)]) {
-		if patch.WriteString("+" + line); !strings.HasSuffix(line, "\n") && len(content) <= limit {
+		patch.WriteString("+" + line)
+		if isWhole && !strings.HasSuffix(line, "\n") {
 			patch.WriteString("\n\\ No newline at end of file\n")
 		}
 	}
-	f.Patch, f.Truncated = strings.Clone(wholeLines(patch.String(), limit)), patch.Len() > limit
-	return f
+	// The clone lets go of the memory of what was cut off.
+	return strings.Clone(wholeLines(patch.String(), limit)), patch.Len() > limit
 }
 
 // readFile neither follows a link nor waits on a pipe, should the file have just become one.
@@ -72,11 +91,12 @@ func readFile(name string) (string, error) {
 func quote(path string) string {
 	var quoted []byte
 	for _, b := range []byte(path) {
-		if b < ' ' || b > '~' {
+		switch {
+		case b < ' ' || b > '~':
 			quoted = fmt.Appendf(quoted, `\%03o`, b)
-		} else if b == '"' || b == '\\' {
+		case b == '"' || b == '\\':
 			quoted = append(quoted, '\\', b)
-		} else {
+		default:
 			quoted = append(quoted, b)
 		}
 	}

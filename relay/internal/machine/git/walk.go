@@ -32,7 +32,8 @@ type walker struct {
 // walk lists a folder, whose path ends in a slash, and returns its weight. The project's own, "", is never large.
 // As with git, a folder that cannot be read is empty, and a repository is one entry.
 func (w *walker) walk(ctx context.Context, folder string) (found []otherFile, weight int, err error) {
-	if _, err := os.Lstat(filepath.Join(w.dir, folder, ".git")); err == nil && folder != "" {
+	isProject := folder == ""
+	if !isProject && exists(filepath.Join(w.dir, folder, ".git")) {
 		return []otherFile{{path: folder}}, 1, nil
 	}
 	dir, err := os.Open(filepath.Join(w.dir, folder))
@@ -55,11 +56,13 @@ func (w *walker) walk(ctx context.Context, folder string) (found []otherFile, we
 				if err != nil {
 					return nil, 0, err
 				}
-				found, weight = append(found, inside...), weight+insideWeight
+				found = append(found, inside...)
+				weight += insideWeight
 			case entry.Type().IsRegular(), entry.Type() == fs.ModeSymlink:
-				found, weight = append(found, otherFile{path: name}), weight+1
+				found = append(found, otherFile{path: name})
+				weight++
 			}
-			if weight > largeFolder && folder != "" {
+			if weight > largeFolder && !isProject {
 				return []otherFile{{path: folder, large: true}}, largeWeight, nil
 			}
 		}
@@ -75,8 +78,7 @@ type ignoreRules struct {
 }
 
 func (g *ignoreRules) start(ctx context.Context) (err error) {
-	repo := g.repo
-	repo.env = repo.env.With("GIT_FLUSH", "1")
+	repo := g.repo.withEnv("GIT_FLUSH", "1")
 	cmd := repo.command(ctx, "check-ignore", "--stdin", "-z", "--verbose", "--non-matching", "--no-index")
 	if g.questions, err = cmd.StdinPipe(); err != nil {
 		return err
@@ -108,18 +110,28 @@ func (g *ignoreRules) filter(ctx context.Context, folder string, entries []fs.Di
 
 	var kept []fs.DirEntry
 	for _, entry := range entries {
-		var answer [4]string // the file of rules, the line, the pattern and the path, each ending in NUL
-		for i := range answer {
-			var err error
-			if answer[i], err = g.answers.ReadString(0); err != nil {
-				return nil, fault.Unavailable("`git check-ignore` failed or took too long in %s", g.repo.dir)
-			}
+		isIgnored, err := g.readAnswer()
+		if err != nil {
+			return nil, fault.Unavailable("`git check-ignore` failed or took too long in %s", g.repo.dir)
 		}
-		if pattern := answer[2]; pattern == "\x00" || pattern[0] == '!' {
+		if !isIgnored {
 			kept = append(kept, entry)
 		}
 	}
 	return kept, nil
+}
+
+// readAnswer reads what git says of the next path.
+func (g *ignoreRules) readAnswer() (isIgnored bool, err error) {
+	var fields [4]string // the file of rules, the line, the pattern and the path, each ending in NUL
+	for i := range fields {
+		if fields[i], err = g.answers.ReadString(0); err != nil {
+			return false, err
+		}
+	}
+	pattern := strings.TrimSuffix(fields[2], "\x00")
+	isException := strings.HasPrefix(pattern, "!")
+	return pattern != "" && !isException, nil
 }
 
 func (g *ignoreRules) close() {

@@ -2,12 +2,8 @@ package git
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"commander/shared/fault"
 )
 
 // listedTree is one of a repository's working trees.
@@ -18,21 +14,32 @@ type listedTree struct {
 }
 
 // listTrees lists the repository's working trees. Its own comes first.
-func (r Repo) listTrees(ctx context.Context) (trees []listedTree, err error) {
+func (r Repo) listTrees(ctx context.Context) ([]listedTree, error) {
 	out, err := r.output(ctx, "worktree", "list", "--porcelain")
+	return parseTrees(out), err
+}
+
+// parseTrees reads `git worktree list --porcelain`, in which each tree has a first line and then its details.
+func parseTrees(out string) (trees []listedTree) {
 	for line := range strings.SplitSeq(out, "\n") {
-		switch key, value, _ := strings.Cut(line, " "); key {
-		case "worktree":
+		key, value, _ := strings.Cut(line, " ")
+		if key == "worktree" {
 			trees = append(trees, listedTree{top: value})
+		}
+		if len(trees) == 0 {
+			continue
+		}
+		tree := &trees[len(trees)-1]
+		switch key {
 		case "HEAD":
-			trees[len(trees)-1].head.Commit = value
+			tree.head.Commit = value
 		case "branch":
-			trees[len(trees)-1].head.Branch = strings.TrimPrefix(value, heads)
+			tree.head.Branch = strings.TrimPrefix(value, heads)
 		case "locked":
-			trees[len(trees)-1].locked = true
+			tree.locked = true
 		}
 	}
-	return trees, err
+	return trees
 }
 
 // Trees lists the roots of the repository's working trees. Its own comes first.
@@ -51,102 +58,18 @@ func (r Repo) changeList(ctx context.Context, args ...string) error {
 		return err
 	}
 	defer unlock()
-	return r.lasting().run(ctx, nil, append([]string{"worktree"}, args...)...)
+	return r.lasting().run(ctx, append([]string{"worktree"}, args...)...)
 }
 
-// RemoveWorktree deletes the linked tree, with its ignored files, unless that would lose work. Its branch stays.
-func (r Repo) RemoveWorktree(ctx context.Context) error {
-	if err := r.CheckRemovable(ctx); err != nil {
-		return err
+func treeAt(trees []listedTree, top string) (listedTree, bool) {
+	i := slices.IndexFunc(trees, func(tree listedTree) bool { return tree.top == top })
+	if i < 0 {
+		return listedTree{}, false
 	}
-	// Not cut short, which would leave half a tree.
-	return r.seeingAll().run(context.WithoutCancel(ctx), nil, "worktree", "remove", "--", r.Top)
+	return trees[i], true
 }
 
-// seeingAll returns r at its top, without the setting that hides untracked files. git's own check follows that
-// setting, and would delete them.
-func (r Repo) seeingAll() Repo {
-	return r.atTop().with("status.showUntrackedFiles", "normal", "core.fsmonitor", "")
-}
-
-// CheckRemovable says what work would be lost with the linked tree.
-func (r Repo) CheckRemovable(ctx context.Context) error {
-	r = r.seeingAll()
-	r.env = r.env.With("GIT_OPTIONAL_LOCKS", "0")
-	status, err := r.output(ctx, "status", "--porcelain", "-z", "--ignore-submodules=none")
-	if err != nil {
-		return err
-	}
-	if changed := records(status); len(changed) > 0 {
-		return fault.Conflict("the worktree has uncommitted changes, such as %q; commit or discard them first", changed[0][len("XY "):]).
-			WithCode("worktree_changed")
-	}
-	if err := r.checkOverlooked(ctx); err != nil {
-		return err
-	}
-	for _, state := range []string{"rebase-merge", "rebase-apply"} { // which may hold changes that were stashed for it
-		if _, err := os.Stat(filepath.Join(r.gitDir, state)); err == nil {
-			return fault.Conflict("the worktree is in the middle of a rebase; finish or abort that first").
-				WithCode("worktree_changed")
-		}
-	}
-	stray, err := r.output(
-		ctx,
-		"rev-list",
-		"--max-count=1",
-		"--abbrev-commit",
-		"--ignore-missing",
-		"HEAD",
-		"--not",
-		"--branches",
-		"--tags",
-		"--remotes",
-		"--",
-	)
-	if err != nil {
-		return err
-	}
-	if stray != "" {
-		return fault.Conflict("the worktree's commit %s is on no branch and would be lost; run `git switch -c NAME` there first", stray).
-			WithCode("commits_unsaved")
-	}
-	ignored, err := r.output(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
-	if err != nil {
-		return err
-	}
-	for _, path := range records(ignored) {
-		if strings.HasSuffix(path, "/") { // git lists a repository in place of its files
-			return fault.Conflict("the worktree holds another repository, %q, whose commits could be lost; move or delete that first", path).
-				WithCode("commits_unsaved")
-		}
-	}
-	return nil
-}
-
-// checkOverlooked refuses a change to a file that is marked assume-unchanged or skip-worktree. Neither
-// `git status` nor `git worktree remove` sees one, so the files are compared with an index that has no marks.
-func (r Repo) checkOverlooked(ctx context.Context) error {
-	index, err := r.output(ctx, "ls-files", "-z", "-v")
-	if err != nil || !slices.ContainsFunc(records(index), func(entry string) bool { return entry[0] != 'H' }) {
-		return err
-	}
-	scratch, err := os.MkdirTemp("", "commander-index-")
-	if err != nil {
-		return fault.Conflict("cannot check the worktree for changes: %v", err)
-	}
-	defer os.RemoveAll(scratch)
-	r = r.with("core.ignoreStat", "false", "core.sparseCheckout", "false", "core.splitIndex", "false")
-	r.env = r.env.With("GIT_INDEX_FILE", filepath.Join(scratch, "index"))
-	if err := r.run(ctx, nil, "read-tree", "HEAD"); err != nil {
-		return err
-	}
-	status, err := r.output(ctx, "status", "--porcelain", "-z", "--untracked-files=no")
-	for _, entry := range records(status) {
-		if !strings.HasPrefix(entry, " D ") { // a sparse checkout lacks files, and that loses nothing
-			return fault.Conflict("the worktree has uncommitted changes in %q, which git was told to overlook; commit or discard them first",
-				entry[len("XY "):]).
-				WithCode("worktree_changed")
-		}
-	}
-	return err
+// unlist removes a worktree from git's list, with whatever is left of its folder.
+func (r Repo) unlist(ctx context.Context, top string) error {
+	return r.changeList(ctx, "remove", "--force", "--force", "--", top)
 }
