@@ -47,7 +47,7 @@ type ListRequest struct {
 	Version int64
 	// UnwatchedIfQuiet spares a watch on a directory that is unlikely to change.
 	UnwatchedIfQuiet bool
-	// IsThorough, for the root itself, waits for its files to be complete, where the machine has to write them.
+	// IsThorough is for the root itself. If the machine keeps a journal for that, it waits until the journal is current.
 	IsThorough bool
 }
 
@@ -76,7 +76,8 @@ type DirectoryEntry struct {
 type FileStatus struct {
 	Size             int64
 	Inode            uint64
-	Written, Changed time.Time // the content; the content or anything else about the file
+	Written          time.Time // when its content last changed
+	Changed          time.Time // when its content, or anything else about it, last changed
 	IsDir, IsRegular bool
 	Err              error // why the path could not be read
 }
@@ -84,7 +85,8 @@ type FileStatus struct {
 // Stamp changes whenever the file does, even if its size and its time of writing are put back.
 func (s FileStatus) Stamp() int64 {
 	var fields [32]byte
-	for i, n := range [...]int64{s.Size, int64(s.Inode), s.Written.UnixNano(), s.Changed.UnixNano()} {
+	numbers := [...]int64{s.Size, int64(s.Inode), s.Written.UnixNano(), s.Changed.UnixNano()}
+	for i, n := range numbers {
 		binary.BigEndian.PutUint64(fields[8*i:], uint64(n))
 	}
 	sum := fnv.New64a()

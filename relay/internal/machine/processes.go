@@ -42,11 +42,11 @@ type Processes interface {
 	View(ctx context.Context, view protocol.View, socket net.Conn) (Viewer, error)
 	// Describe tells a session's viewers and its host of a change to its row.
 	Describe(ctx context.Context, label protocol.Label) error
-	// NoteViewed says that some session has become the active one, so that the next key in any other is news.
+	// NoteViewed says that some session has become the active one, so the hosts must report the next key in any other.
 	NoteViewed(ctx context.Context)
 
-	// Holders lists every process that has a conversation open, with those that descend from a run marked as its
-	// session's. A run's hold on its own conversation is left out. The errors are by the path of a root.
+	// Holders lists every process that has a conversation open. One that descends from a run is marked with that run's
+	// session, and a run's hold on its own conversation is left out. The errors are keyed by the path of a root.
 	Holders() ([]model.Holder, map[string]error)
 }
 
@@ -67,7 +67,8 @@ type Starter interface {
 
 // Viewer is a socket that a machine serves.
 type Viewer interface {
-	// Serve answers its wishes for a process until it has ended, and returns why it was closed from this side, or "".
+	// Serve returns once the socket has closed, with the reason if this side closed it. Until then, it calls revive
+	// whenever the viewer asks for the session's process to be started again.
 	Serve(revive func() error) (dropped string)
 	// Drop closes it.
 	Drop(why string)

@@ -70,7 +70,8 @@ func (m *Member) Join(ctx context.Context, server, code, name string) error {
 	if err != nil {
 		return err
 	}
-	if code = strings.Trim(code, " \t\r\n\"'`."); code == "" {
+	code = strings.Trim(code, " \t\r\n\"'`.") // as it is copied out of a sentence
+	if code == "" {
 		return m.move(ctx, joined, api.URL)
 	}
 	if joined.Name != "" && joined.Server != api.URL {
@@ -78,7 +79,7 @@ func (m *Member) Join(ctx context.Context, server, code, name string) error {
 			"To join another server as well, use another --data-dir", joined.Server, api.URL)
 	}
 	if joined.Server != api.URL {
-		// First, so that the credential is not lost with the server's answer.
+		// The credential is stored first, so that it is not lost if the server's answer is.
 		joined = membership{Server: api.URL, Credential: "cmdm_" + auth.NewCode() + auth.NewCode()}
 		if err := m.remember(joined); err != nil {
 			return err
@@ -86,7 +87,10 @@ func (m *Member) Join(ctx context.Context, server, code, name string) error {
 	}
 	hostname, _ := os.Hostname() // the server refuses an empty name
 	request := model.Joining{
-		Code: code, Name: cmp.Or(name, joined.Name, hostname), Instance: m.Instance, Credential: joined.Credential,
+		Code:       code,
+		Name:       cmp.Or(name, joined.Name, hostname),
+		Instance:   m.Instance,
+		Credential: joined.Credential,
 	}
 	var answer model.Joined
 	if err := api.Do(ctx, "POST /api/node-joins", request, &answer); err != nil {
@@ -110,6 +114,7 @@ func orTooOld(err error, server string) error {
 var errNotJoined error = fault.Invalid("this machine has not joined a server; " +
 	"run `commander node invite` on the server, and then the command that it prints")
 
+// move notes the server's new address, once the server there has accepted the machine's credential.
 func (m *Member) move(ctx context.Context, joined membership, server string) error {
 	if joined.Name == "" {
 		return errNotJoined
@@ -119,10 +124,10 @@ func (m *Member) move(ctx context.Context, joined membership, server string) err
 	}
 	joined.Server = server
 	api, err := client.ForMachine(server, joined.Credential)
-	if err == nil {
-		err = api.Do(ctx, "GET /api/node-link", nil, nil)
-	}
 	if err != nil {
+		return err
+	}
+	if err := api.Do(ctx, "GET /api/node-link", nil, nil); err != nil {
 		return err
 	}
 	return m.remember(joined)
@@ -131,17 +136,17 @@ func (m *Member) move(ctx context.Context, joined membership, server string) err
 // StayJoined keeps a link to the server, until ctx ends or the server has done with the machine.
 func (m *Member) StayJoined(ctx context.Context) error {
 	joined, err := readMembership(m.Dir)
-	if err == nil && joined.Name == "" {
-		err = errNotJoined
-	}
 	if err != nil {
 		return err
+	}
+	if joined.Name == "" {
+		return errNotJoined
 	}
 	api, err := client.ForMachine(joined.Server, joined.Credential)
 	if err != nil {
 		return err
 	}
-	var reported string
+	var reported string // the last failure in the log, which is not repeated
 	for ctx.Err() == nil {
 		next := time.Now().Add(redialAfter)
 		conn, err := line.Dial(api.OpenLink).Patiently(ctx)
@@ -149,12 +154,14 @@ func (m *Member) StayJoined(ctx context.Context) error {
 		case err == nil:
 			m.Log.Info("linked", "server", joined.Server, "node", joined.Name)
 			m.serve(ctx, conn)
-			if isDismissed, err := m.dismissal(); isDismissed || ctx.Err() != nil {
-				return err
+			isDismissed, failure := m.dismissal()
+			if isDismissed || ctx.Err() != nil {
+				return failure
 			}
 			m.Log.Warn("the link is lost; the agents go on, and it is tried again")
 			reported = ""
 		case ctx.Err() != nil:
+			return nil
 		case fault.From(err).Code == model.CodeMachineRemoved:
 			return err
 		case err.Error() != reported:

@@ -32,7 +32,7 @@ type Member struct {
 
 	local  *local.Machine
 	served *served.Machine
-	undo   []func()
+	undo   []func() // what Close does, last first
 }
 
 // Open takes a data directory, and gives it an identity if it has none.
@@ -58,7 +58,8 @@ func Open(dir datadir.Dir, log *slog.Logger) (*Member, error) {
 // Start takes up the agents that an earlier process left.
 func (m *Member) Start(ctx context.Context, computer *local.Machine) (err error) {
 	m.local = computer
-	m.undo = append(m.undo, computer.KeepJournals(computer.Roots), computer.Hosts.Close)
+	stopJournals := computer.KeepJournals(computer.Roots)
+	m.undo = append(m.undo, stopJournals, computer.Hosts.Close)
 	if m.served, err = served.New(ctx, computer, m.Instance); err != nil {
 		return err
 	}
@@ -75,7 +76,8 @@ func (m *Member) Close() {
 // serve answers a server until the link or ctx ends.
 func (m *Member) serve(ctx context.Context, conn io.ReadWriteCloser) {
 	l := line.New(conn, line.Config{Patience: m.Patience})
-	defer context.AfterFunc(ctx, l.Close)()
+	stop := context.AfterFunc(ctx, l.Close)
+	defer stop()
 	m.served.Serve(l)
 }
 

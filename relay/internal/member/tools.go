@@ -44,10 +44,13 @@ func (m *Member) passOn(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusServiceUnavailable, "this machine has no link to its server just now")
 		return
 	}
+	request := remote.ToolRequest{
+		Method:        r.Method,
+		Target:        r.URL.RequestURI(),
+		Authorization: r.Header.Get("Authorization"),
+	}
 	var answer remote.ToolAnswer
-	s, release, err := l.Begin(r.Context(), "Tools.Ask", remote.ToolRequest{
-		Method: r.Method, Target: r.URL.RequestURI(), Authorization: r.Header.Get("Authorization"),
-	})
+	s, release, err := l.Begin(r.Context(), "Tools.Ask", request)
 	if err == nil {
 		defer release()
 		_ = s.Copy(bytes.NewReader(body)) // a refusal need not wait for it

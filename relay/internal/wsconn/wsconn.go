@@ -17,26 +17,39 @@ const BufferSize = 16 << 10
 // One goroutine may read it, and one other write.
 type Conn struct {
 	ws      *websocket.Conn
-	message io.Reader
-	isEmpty bool // so far
+	message io.Reader // the one being read; nil between two
+	isEmpty bool      // message has had no bytes so far
 }
 
 // New takes ws over.
 func New(ws *websocket.Conn) *Conn { return &Conn{ws: ws} }
 
 func (c *Conn) Read(p []byte) (n int, err error) {
+	if len(p) == 0 {
+		return 0, nil
+	}
 	for n == 0 && err == nil {
-		if c.message == nil {
-			if _, c.message, err = c.ws.NextReader(); err != nil {
-				return 0, err
-			}
-			c.isEmpty = true
+		n, err = c.readMessage(p)
+	}
+	return n, err
+}
+
+// readMessage reads from the current message, or the next. Only the end of an empty one is [io.EOF].
+func (c *Conn) readMessage(p []byte) (int, error) {
+	if c.message == nil {
+		_, next, err := c.ws.NextReader()
+		if err != nil {
+			return 0, err
 		}
-		n, err = c.message.Read(p)
-		c.isEmpty = c.isEmpty && n == 0
-		if errors.Is(err, io.EOF) && !c.isEmpty {
-			c.message, err = nil, nil
-		}
+		c.message, c.isEmpty = next, true
+	}
+	n, err := c.message.Read(p)
+	if n > 0 {
+		c.isEmpty = false
+	}
+	if errors.Is(err, io.EOF) && !c.isEmpty {
+		c.message = nil
+		return n, nil
 	}
 	return n, err
 }
@@ -45,7 +58,10 @@ func (c *Conn) Write(p []byte) (int, error) {
 	if len(p) == 0 {
 		return 0, nil
 	}
-	return len(p), c.ws.WriteMessage(websocket.BinaryMessage, p)
+	if err := c.ws.WriteMessage(websocket.BinaryMessage, p); err != nil {
+		return 0, err
+	}
+	return len(p), nil
 }
 
 // CloseWrite ends what is sent. The other direction goes on.

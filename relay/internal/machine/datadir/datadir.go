@@ -3,7 +3,6 @@
 package datadir
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -12,10 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/google/renameio/v2"
 	"github.com/google/uuid"
@@ -74,82 +70,6 @@ func (d Dir) OwnDir(root agent.Root) string {
 	return filepath.Join(d.Path(Journals), root.Agent, hex.EncodeToString(sum[:6]))
 }
 
-// Lock makes the directory if need be, and takes it for this process until unlock is called or the process ends.
-func (d Dir) Lock() (unlock func(), err error) {
-	f, err := d.openLock(lockFile)
-	if err != nil {
-		return nil, err
-	}
-	take := func() error { return syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) }
-	for tries := 0; tries < 10 && take() != nil; tries++ {
-		time.Sleep(20 * time.Millisecond) // a client may be asking whether it is unused
-	}
-	if take() != nil {
-		f.Close()
-		pid, _ := d.Read(lockFile)
-		return nil, fmt.Errorf(
-			"another Commander (pid %s) is already using the data directory %s; stop it, or give this one its own --data-dir",
-			pid,
-			d,
-		)
-	}
-	// The pid is only for that message, so a full disk need not stop the start here.
-	_ = f.Truncate(0)
-	_, _ = f.WriteString(strconv.Itoa(os.Getpid()))
-	return func() { f.Close() }, nil
-}
-
-// LockStart waits for any other process that is starting a server here, and makes the next wait until unlock.
-func (d Dir) LockStart(ctx context.Context) (unlock func(), err error) {
-	f, err := d.openLock(startLockFile)
-	if err != nil {
-		return nil, err
-	}
-	for errors.Is(syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
-		select {
-		case <-ctx.Done():
-			f.Close()
-			return nil, context.Cause(ctx)
-		case <-time.After(20 * time.Millisecond):
-		}
-	}
-	return func() { f.Close() }, nil
-}
-
-func (d Dir) openLock(name string) (*os.File, error) {
-	const wayOut = "name one that you can write to with --data-dir"
-	if err := os.MkdirAll(string(d), 0o700); err != nil {
-		return nil, fmt.Errorf("cannot make the data directory (%w); %s", err, wayOut)
-	}
-	f, err := os.OpenFile(d.Path(name), os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, fmt.Errorf("cannot use the data directory (%w); %s", err, wayOut)
-	}
-	return f, nil
-}
-
-// User returns the pid of the process that last took the directory, or 0.
-func (d Dir) User() int {
-	text, _ := d.Read(lockFile) // without it, there is none
-	pid, _ := strconv.Atoi(text)
-	return pid
-}
-
-// Unused reports whether a process once took the directory, and none has it now.
-func (d Dir) Unused() bool { return d.tryLock() == nil }
-
-// InUse reports whether a process has the directory. Where the lock cannot be read, it is neither that nor unused.
-func (d Dir) InUse() bool { return errors.Is(d.tryLock(), syscall.EWOULDBLOCK) }
-
-func (d Dir) tryLock() error {
-	f, err := os.Open(d.Path(lockFile))
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	return syscall.Flock(int(f.Fd()), syscall.LOCK_SH|syscall.LOCK_NB)
-}
-
 // Read returns the text of an entry, without the blanks around it.
 func (d Dir) Read(entry string) (string, error) {
 	data, err := os.ReadFile(d.Path(entry))
@@ -161,13 +81,9 @@ func (d Dir) Write(entry, line string) error {
 	if old, err := d.Read(entry); err == nil && old == line {
 		return nil
 	}
-	return renameio.WriteFile(
-		d.Path(entry),
-		[]byte(line+"\n"),
-		0o600,
-		renameio.WithTempDir(string(d)),
-		renameio.WithStaticPermissions(0o600),
-	)
+	const ownerOnly = 0o600
+	options := []renameio.Option{renameio.WithTempDir(string(d)), renameio.WithStaticPermissions(ownerOnly)}
+	return renameio.WriteFile(d.Path(entry), []byte(line+"\n"), ownerOnly, options...)
 }
 
 // Identity is what a node remembers of itself.
@@ -187,11 +103,8 @@ func (d Dir) Identity() (Identity, error) {
 		err = json.Unmarshal([]byte(text), &id)
 	}
 	if err != nil {
-		return id, fmt.Errorf(
-			"%s cannot be read; remove it, and start with --node set to this node's name: %w",
-			d.Path(identityFile),
-			err,
-		)
+		return id, fmt.Errorf("%s cannot be read; remove it, and start with --node set to this node's name: %w",
+			d.Path(identityFile), err)
 	}
 	return id, nil
 }

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 )
 
-// Marks is a folder of entries whose names are all that counts. They are not synced, so they outlive a process but perhaps not a power cut,
-// and on a full disk none is set.
+// Marks is a folder of entries whose names are all that counts. They are not synced, so they outlive a process but
+// perhaps not a power cut. On a full disk none is set.
 type Marks string
 
 // Set makes a mark.

@@ -106,8 +106,8 @@ func (d *Disk) list(path string, request machine.ListRequest) machine.Directory 
 		return dir
 	}
 	// The watch comes before the reading, so that nothing falls between them.
-	w := d.watcher.Load()
-	if w != nil && (!request.UnwatchedIfQuiet || isRecent(dir.FileStatus)) {
+	needsWatch := !request.UnwatchedIfQuiet || isRecent(dir.FileStatus)
+	if w := d.watcher.Load(); w != nil && needsWatch {
 		w.add(path, dir.FileStatus)
 	}
 	if time.Since(dir.Changed) > coarsestClock {
@@ -177,6 +177,8 @@ func (*Disk) Open(_ context.Context, root, path string) (machine.File, error) {
 	if err != nil {
 		return nil, errors.Join(&fs.PathError{Op: "open", Path: abs, Err: err}, file.Close())
 	}
-	time.Sleep(min(time.Until(status.Changed.Add(clockTick)), clockTick))
+	// A write within the same tick of the disk's clock could leave the stamp as it is.
+	nextTick := status.Changed.Add(clockTick)
+	time.Sleep(min(time.Until(nextTick), clockTick))
 	return openFile{file, status}, nil
 }

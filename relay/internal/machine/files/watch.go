@@ -15,8 +15,12 @@ import (
 	"commander/relay/internal/machine"
 )
 
-// pollEvery is how often what cannot be watched is looked at.
-const pollEvery = 500 * time.Millisecond
+const (
+	// pollEvery is how often what cannot be watched is looked at.
+	pollEvery = 500 * time.Millisecond
+	// How many events may wait: those from the system, and those for the caller of [Disk.Watch].
+	systemBacklog, callerBacklog = 1024, 64
+)
 
 // watch turns the system's events into those of [Disk.Watch]. It sleeps for as long as everything is watched.
 type watch struct {
@@ -30,14 +34,14 @@ type watch struct {
 // Watch implements [machine.Files].
 func (d *Disk) Watch(ctx context.Context, roots []string) <-chan machine.FileEvent {
 	var system notifier
-	notify, err := fsnotify.NewBufferedWatcher(1024)
+	notify, err := fsnotify.NewBufferedWatcher(systemBacklog)
 	if err == nil {
 		system = notify
 	} else {
 		slog.Warn("files cannot be watched, so they are polled", "err", err)
 		notify = &fsnotify.Watcher{} // whose channels never deliver
 	}
-	events := make(chan machine.FileEvent, 64)
+	events := make(chan machine.FileEvent, callerBacklog)
 	w := &watch{
 		watcher: newWatcher(system, runtime.GOOS != "linux"),
 		roots:   roots,
@@ -67,12 +71,13 @@ func (w *watch) run(ctx context.Context, notify *fsnotify.Watcher) {
 			w.send(ctx, machine.FileEvent{})
 		case event := <-notify.Events:
 			w.forward(ctx, event)
-		case <-w.blinded:
+		case <-w.pollWanted:
 			w.pollSoon()
 		case <-w.poll:
 			w.poll = nil
-			wasBlind := w.takeBlind()
-			if w.checkRoots() || wasBlind {
+			needsPoll := w.takeNeedsPoll()
+			haveRootsChanged := w.checkRoots()
+			if haveRootsChanged || needsPoll {
 				w.send(ctx, machine.FileEvent{})
 			}
 		}
@@ -99,7 +104,9 @@ func (w *watch) forward(ctx context.Context, event fsnotify.Event) {
 	}
 	for _, root := range w.roots {
 		if within(root, name) {
-			if w.checkRoots() || name == root {
+			// The event is about the root itself, or a directory above it.
+			haveRootsChanged := w.checkRoots()
+			if haveRootsChanged || name == root {
 				w.send(ctx, machine.FileEvent{})
 			}
 		} else if path, ok := strings.CutPrefix(name, root+"/"); ok {
@@ -114,13 +121,14 @@ func (w *watch) checkRoots() (changed bool) {
 	for i, root := range w.roots {
 		isWatched := w.watchAbove(root)
 		status := stat(root)
-		isMissing := errors.Is(status.Err, fs.ErrNotExist)
-		if (status.Err == nil || isMissing) && status.Inode != w.inodes[i] {
+		isCertain := status.Err == nil || errors.Is(status.Err, fs.ErrNotExist)
+		if isCertain && status.Inode != w.inodes[i] {
 			w.inodes[i] = status.Inode
 			changed = true
 		}
 		// Nothing changes beside a link when its target appears.
-		if status.Err != nil && (!isWatched || isLink(root)) {
+		mayAppearUnseen := status.Err != nil && (!isWatched || isLink(root))
+		if mayAppearUnseen {
 			w.pollSoon()
 		}
 	}

@@ -19,14 +19,14 @@ type notifier interface {
 
 // watcher is the directories being watched. It is safe for concurrent use.
 type watcher struct {
-	notify     notifier // nil if the system gave none
-	opensFiles bool
-	blinded    chan struct{} // gets a value when blind is set
+	notify     notifier      // nil if the system gave none
+	opensFiles bool          // a watch holds every file in its directory open
+	pollWanted chan struct{} // gets a value when needsPoll is set
 
-	mu      sync.Mutex
-	watched map[string]watched
-	cost    int
-	blind   bool // a directory that changed lately is not watched
+	mu        sync.Mutex
+	watched   map[string]watched
+	cost      int  // how many files the watches hold open
+	needsPoll bool // a directory that changed lately is not watched
 	// refused is the directories that did not fit, so that they are not counted again at every poll.
 	refused map[string]watched
 }
@@ -43,7 +43,7 @@ func newWatcher(notify notifier, opensFiles bool) *watcher {
 	return &watcher{
 		notify:     notify,
 		opensFiles: opensFiles,
-		blinded:    make(chan struct{}, 1),
+		pollWanted: make(chan struct{}, 1),
 		watched:    map[string]watched{},
 		refused:    map[string]watched{},
 	}
@@ -51,33 +51,34 @@ func newWatcher(notify notifier, opensFiles bool) *watcher {
 
 // add watches a directory. If it cannot, and the directory changed lately, it asks for a poll.
 func (w *watcher) add(dir string, status machine.FileStatus) {
-	if w.addIfPossible(dir, status) || !isRecent(status) {
+	isWatched := w.addIfPossible(dir, status)
+	if isWatched || !isRecent(status) {
 		return
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.blind = true
+	w.needsPoll = true
 	select {
-	case w.blinded <- struct{}{}:
+	case w.pollWanted <- struct{}{}:
 	default:
 	}
 }
 
-// takeBlind reports whether a poll has been asked for since the last call.
-func (w *watcher) takeBlind() bool {
+// takeNeedsPoll reports whether a poll has been asked for since the last call.
+func (w *watcher) takeNeedsPoll() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	wasBlind := w.blind
-	w.blind = false
-	return wasBlind
+	wasNeeded := w.needsPoll
+	w.needsPoll = false
+	return wasNeeded
 }
 
-// addIfPossible reports whether a directory is watched now. Of one that was already, it notes what that costs by now.
+// addIfPossible reports whether a directory is watched now. If it was already, its cost is counted anew.
 func (w *watcher) addIfPossible(dir string, status machine.FileStatus) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	old, isWatched := w.watched[dir]
-	if isWatched && old.Inode != status.Inode {
+	if isWatched && old.Inode != status.Inode { // another directory has taken its path
 		w.dropLocked(dir)
 		old, isWatched = watched{}, false
 	}
@@ -91,8 +92,13 @@ func (w *watcher) addIfPossible(dir string, status machine.FileStatus) bool {
 		return false
 	}
 	delete(w.refused, dir)
-	if !isWatched && (w.notify == nil || w.notify.Add(dir) != nil) {
+	if w.notify == nil {
 		return false
+	}
+	if !isWatched {
+		if err := w.notify.Add(dir); err != nil {
+			return false
+		}
 	}
 	w.watched[dir] = now
 	w.cost += now.cost - old.cost
@@ -113,7 +119,7 @@ func (w *watcher) costLocked(dir string, status machine.FileStatus) int {
 	return 1 + len(entries)
 }
 
-// makeRoomLocked reports whether the budget has so much more for a directory, if need be at the cost of quiet ones.
+// makeRoomLocked reports whether dir may hold more files open. To make room, it stops watching quiet directories.
 func (w *watcher) makeRoomLocked(dir string, more int) bool {
 	for name, other := range w.watched {
 		if w.cost+more <= openFilesBudget {

@@ -46,10 +46,10 @@ func TestWatchesThatOpenFilesStayWithinTheirBudget(t *testing.T) {
 		return queue[dir]
 	}
 
-	if !grow("first", 1200, 0) || w.blind {
+	if !grow("first", 1200, 0) || w.needsPoll {
 		t.Fatal("a directory that fits is not watched")
 	}
-	if grow("second", 900, 0) || !w.blind {
+	if grow("second", 900, 0) || !w.needsPoll {
 		t.Fatal("a directory that does not fit at its first listing is watched, or not polled")
 	}
 	if !grow("first", 0, 2*machine.QuietAfter) || !grow("second", 0, 0) || len(queue) != 1 {

@@ -61,7 +61,8 @@ func writeWhole(root, path string, content io.Reader, place func(temp, final str
 		return err
 	}
 	defer os.Remove(temp.Name())
-	if _, err = io.Copy(temp, content); err == nil {
+	_, err = io.Copy(temp, content)
+	if err == nil {
 		err = temp.Sync()
 	}
 	if err := errors.Join(err, temp.Close()); err != nil {
@@ -93,7 +94,8 @@ func (*Disk) Remove(_ context.Context, root string, removal machine.Removal) err
 		return machine.ErrFileChanged
 	}
 	for _, path := range files {
-		if err := os.Remove(root + "/" + path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		err := os.Remove(root + "/" + path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}

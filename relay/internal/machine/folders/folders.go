@@ -16,25 +16,31 @@ import (
 	"commander/shared/model"
 )
 
+// maxListed is how many folders a listing has.
 const maxListed = 2000
 
-// Home implements [live.Folders] for the user whose home directory it is.
+// Home is a user's home directory, which is what ~ stands for in the paths that they type.
 type Home string
 
 // escaped is how a terminal writes a special character of a dropped path.
 var escaped = regexp.MustCompile(`\\(.)`)
+
+func unescape(path string) string { return escaped.ReplaceAllString(path, "$1") }
 
 // Expand undoes the ways in which a path gets typed or pasted: blanks and
 // quotes around it, a file URL, a leading ~ and a trailing slash.
 func (h Home) Expand(path string) string {
 	path = strings.TrimSpace(path)
 	for _, quotes := range [][2]string{{`"`, `"`}, {`'`, `'`}, {"“", "”"}, {"‘", "’"}} {
-		if inner, ok := strings.CutPrefix(path, quotes[0]); ok && strings.HasSuffix(inner, quotes[1]) {
-			path = strings.TrimSuffix(inner, quotes[1])
+		inner, isOpened := strings.CutPrefix(path, quotes[0])
+		inner, isClosed := strings.CutSuffix(inner, quotes[1])
+		if isOpened && isClosed {
+			path = inner
 		}
 	}
-	if u, err := url.Parse(path); err == nil && u.Scheme == "file" {
-		path = u.Path
+	// "file:12" has no path, and is line 12 of a file of that name.
+	if link, err := url.Parse(path); err == nil && link.Scheme == "file" && link.Path != "" {
+		path = link.Path
 	}
 	if path == "~" || strings.HasPrefix(path, "~/") {
 		path = string(h) + path[1:]
@@ -42,14 +48,15 @@ func (h Home) Expand(path string) string {
 	return filepath.Clean(path)
 }
 
-// Resolve implements [live.Folders].
+// Resolve takes a path as people type it, and returns the real path of that directory.
 func (h Home) Resolve(typed string) (string, error) {
 	path := h.Expand(typed)
 	if !filepath.IsAbs(path) {
 		return "", fault.Invalid("%.200q is not a full path; start it with / or ~", typed)
 	}
 	if err := Check(path); err != nil {
-		if path = escaped.ReplaceAllString(path, "$1"); Check(path) != nil {
+		path = unescape(path)
+		if Check(path) != nil {
 			return "", err
 		}
 	}
@@ -70,7 +77,7 @@ func Check(dir string) error {
 	return fault.Invalid("the folder %.200q cannot be opened: %v", dir, errors.Unwrap(err))
 }
 
-// List implements [live.Folders].
+// List returns the directories in path, or in the home directory for "".
 func (h Home) List(path string) (model.Listing, error) {
 	if strings.TrimSpace(path) == "" {
 		path = "~"
@@ -93,14 +100,21 @@ func (h Home) List(path string) (model.Listing, error) {
 	}
 	for _, e := range entries {
 		child := filepath.Join(dir, e.Name())
-		if !e.IsDir() && (e.Type() != fs.ModeSymlink || Check(child) != nil) {
+		isLinkToFolder := e.Type() == fs.ModeSymlink && Check(child) == nil
+		if !e.IsDir() && !isLinkToFolder {
 			continue
 		}
-		if listing.Truncated = len(listing.Folders) == maxListed; listing.Truncated {
+		if len(listing.Folders) == maxListed {
+			listing.Truncated = true
 			break
 		}
-		_, err := os.Lstat(filepath.Join(child, ".git"))
-		listing.Folders = append(listing.Folders, model.Folder{Name: e.Name(), Path: child, Git: err == nil})
+		isRepository := exists(filepath.Join(child, ".git"))
+		listing.Folders = append(listing.Folders, model.Folder{Name: e.Name(), Path: child, Git: isRepository})
 	}
 	return listing, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

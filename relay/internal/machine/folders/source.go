@@ -20,17 +20,6 @@ import (
 // MaxSource is the size of the largest file that [Home.ReadSource] reads.
 const MaxSource = 2 << 20
 
-// RealSoFar is [Real] for an absolute path whose end may not exist. Any other path is returned as it is.
-func RealSoFar(path string) string {
-	if !filepath.IsAbs(path) || path == "/" {
-		return path
-	}
-	if real, err := Real(path); err == nil {
-		return real
-	}
-	return filepath.Join(RealSoFar(filepath.Dir(path)), filepath.Base(path))
-}
-
 // ReadSource returns a text file in dir, given its path as people type it.
 func (h Home) ReadSource(dir, typed string) (file model.SourceFile, err error) {
 	const longestPath = 4096
@@ -39,9 +28,10 @@ func (h Home) ReadSource(dir, typed string) (file model.SourceFile, err error) {
 	}
 	dir = RealSoFar(dir)
 	file.Path, file.Lines = h.findSource(dir, typed)
-	if file.Path != dir && !strings.HasPrefix(file.Path, strings.TrimSuffix(dir, "/")+"/") {
-		return file, fault.Invalid("%.200q is outside the project %s; name a file in it", typed, dir).
-			WithCode("outside_project")
+	isInside := strings.HasPrefix(file.Path+"/", strings.TrimSuffix(dir, "/")+"/")
+	if !isInside {
+		refusal := fault.Invalid("%.200q is outside the project %s; name a file in it", typed, dir)
+		return file, refusal.WithCode("outside_project")
 	}
 	file.Text, err = readText(file.Path)
 	return file, err
@@ -50,23 +40,21 @@ func (h Home) ReadSource(dir, typed string) (file model.SourceFile, err error) {
 // findSource tries the ways to read what was typed, since a file's own name may end in :12 or hold a backslash.
 func (h Home) findSource(dir, typed string) (path string, lines model.LineRange) {
 	resolve := func(name string) string {
-		if name = h.Expand(name); !filepath.IsAbs(name) {
+		name = h.Expand(name)
+		if !filepath.IsAbs(name) {
 			name = filepath.Join(dir, name)
 		}
 		return RealSoFar(name)
 	}
-	exists := func(path string) bool {
-		_, err := os.Lstat(path)
-		return err == nil
-	}
-	if path := resolve(typed); exists(path) {
-		return path, lines
+	if whole := resolve(typed); exists(whole) {
+		return whole, lines
 	}
 	name, lines := model.CutLines(h.Expand(typed))
-	if unescaped := resolve(escaped.ReplaceAllString(name, "$1")); !exists(resolve(name)) && exists(unescaped) {
+	asTyped, unescaped := resolve(name), resolve(unescape(name))
+	if !exists(asTyped) && exists(unescaped) {
 		return unescaped, lines
 	}
-	return resolve(name), lines
+	return asTyped, lines
 }
 
 func readText(path string) (string, error) {

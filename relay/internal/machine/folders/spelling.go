@@ -36,11 +36,23 @@ func spelledAsListed(path string, list func(dir string) []string) string {
 		return path
 	}
 	dir = spelledAsListed(dir, list)
-	if names := list(dir); !slices.Contains(names, name) {
+	names := list(dir)
+	if !slices.Contains(names, name) {
 		isSame := func(listed string) bool { return strings.EqualFold(norm.NFC.String(listed), norm.NFC.String(name)) }
 		if i := slices.IndexFunc(names, isSame); i >= 0 {
 			name = names[i]
 		}
 	}
 	return filepath.Join(dir, name)
+}
+
+// RealSoFar is [Real] for an absolute path whose end may not exist. Any other path is returned as it is.
+func RealSoFar(path string) string {
+	if !filepath.IsAbs(path) || path == "/" {
+		return path
+	}
+	if real, err := Real(path); err == nil {
+		return real
+	}
+	return filepath.Join(RealSoFar(filepath.Dir(path)), filepath.Base(path))
 }

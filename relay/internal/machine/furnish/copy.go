@@ -29,15 +29,7 @@ const partialName = ".commander-partial"
 // CopyIncluded copies the ignored files that .worktreeinclude matches to another working tree, which it opens only if
 // there are any. It replaces no file, so it may be repeated. It returns what it left out, and why.
 func CopyIncluded(ctx context.Context, from git.Repo, open func() (git.Repo, error)) (warnings []string, err error) {
-	patterns, _ := Place{from.Top, from.Prefix}.includes() // ReadWishes tells of the mistakes
-	if len(patterns) == 0 {
-		return nil, nil
-	}
-	from = from.AtTop()
-	paths, err := from.UntrackedMatching(ctx, patterns)
-	if err == nil {
-		paths, err = from.Ignored(ctx, paths)
-	}
+	paths, err := includedFiles(ctx, from)
 	if err != nil || len(paths) == 0 {
 		return nil, err
 	}
@@ -65,6 +57,21 @@ func CopyIncluded(ctx context.Context, from git.Repo, open func() (git.Repo, err
 	return capped(c.warnings), err
 }
 
+// includedFiles lists, from the top of the working tree, the ignored files that .worktreeinclude matches.
+func includedFiles(ctx context.Context, repo git.Repo) ([]string, error) {
+	patterns, _ := Place{Top: repo.Top, Prefix: repo.Prefix}.includes() // ReadWishes tells of the mistakes
+	if len(patterns) == 0 {
+		return nil, nil
+	}
+	repo = repo.AtTop()
+	matching, err := repo.UntrackedMatching(ctx, patterns)
+	if err != nil {
+		return nil, err
+	}
+	return repo.Ignored(ctx, matching)
+}
+
+// copier copies files between two working trees, and notes those that it leaves out.
 type copier struct {
 	from, to *os.Root
 	warnings []string
@@ -97,7 +104,8 @@ func (c *copier) wanted(ctx context.Context, paths []string, worktree git.Repo) 
 		if _, known := isBlocked[dir]; !known {
 			isBlocked[dir] = c.isBlocked(dir)
 		}
-		switch _, err := c.to.Lstat(name); {
+		_, err := c.to.Lstat(name)
+		switch {
 		case strings.HasSuffix(name, "/"):
 			c.leaveOut(name, errors.New("it is a repository of its own"))
 		case isBlocked[dir]:
@@ -188,9 +196,12 @@ func (c *copier) copyFile(name string) error {
 		return err
 	}
 	_, err = io.Copy(copied, source)
-	if err = cmp.Or(err, copied.Chmod(info.Mode().Perm()), copied.Close()); err != nil {
-		_ = c.to.Remove(partial)
-		return err
+	err = cmp.Or(err, copied.Chmod(info.Mode().Perm()), copied.Close())
+	if err == nil {
+		err = c.to.Rename(partial, name)
 	}
-	return c.to.Rename(partial, name)
+	if err != nil {
+		_ = c.to.Remove(partial) // git does not ignore it, so it would be committed
+	}
+	return err
 }

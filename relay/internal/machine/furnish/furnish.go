@@ -58,7 +58,8 @@ func (p Place) includes() (patterns, problems []string) {
 // read returns the text of a file in the project's folder or else at the top, and the way to the folder that has it.
 func (p Place) read(name string) (text, dir string, err error) {
 	for _, dir = range []string{p.Prefix, "."} {
-		if text, err = readText(p.Top, path.Join(dir, name)); !errors.Is(err, fs.ErrNotExist) {
+		text, err = readText(p.Top, path.Join(dir, name))
+		if !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 	}
@@ -83,7 +84,8 @@ func readText(top, name string) (string, error) {
 	if info.Size() > maxFileBytes {
 		return "", fmt.Errorf("it is larger than %d KiB", maxFileBytes>>10)
 	}
-	data, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	decoder := unicode.BOMOverride(transform.Nop)
+	data, err := io.ReadAll(transform.NewReader(file, decoder))
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), err
 }
 

@@ -45,10 +45,8 @@ func placeWith(t *testing.T, name, text string) Place {
 
 func TestScriptsAreReadAsPeopleSaveThem(t *testing.T) {
 	want := model.Scripts{Setup: "npm ci\necho é", Check: `test "$PORT"`}
-	forms := asSaved(
-		t,
-		"# Ours\n[scripts] \n  setup = \"\"\"\nnpm ci\necho é\n\"\"\"\ncheck='test \"$PORT\"' # quick\n",
-	)
+	const clean = "# Ours\n[scripts] \n  setup = \"\"\"\nnpm ci\necho é\n\"\"\"\ncheck='test \"$PORT\"' # quick\n"
+	forms := asSaved(t, clean)
 	forms["pasted"] = strings.ReplaceAll(forms["clean"], " ", "\u00a0")
 	forms["dotted"] = "scripts.setup = \"npm ci\\necho é\"\nscripts.check = 'test \"$PORT\"'"
 	forms["inline"] = "scripts = { setup = \"npm ci\\necho é\", check = 'test \"$PORT\"' }"
@@ -126,7 +124,7 @@ func (c checkouts) sh(script string) string {
 	return string(out)
 }
 
-// copy copies for the project in a folder of the repository, and returns the warnings and the worktree's untracked files.
+// copy copies for the project in a folder of the repository. It returns the warnings, and what is then untracked.
 func (c checkouts) copy(folder string) (warnings, files string) {
 	c.t.Helper()
 	ctx := c.t.Context()
@@ -144,14 +142,12 @@ func (c checkouts) copy(folder string) (warnings, files string) {
 }
 
 func TestOnlyIgnoredFilesThatMatchAreCopied(t *testing.T) {
-	c := newCheckouts(
-		t,
-		`printf '*.env\ncache/\nother\n' > .gitignore; printf '*.env\n!test.env\ncache/\ndraft\n' > .worktreeinclude
+	c := newCheckouts(t, `printf '*.env\ncache/\nother\n' > .gitignore
+		printf '*.env\n!test.env\ncache/\ndraft\n' > .worktreeinclude
 		echo committed > tracked.env; git add -f tracked.env; branch
 		mkdir -p cache/deep sub; echo changed > tracked.env
 		for name in .env ':(top) é.env' sub/.env test.env other draft cache/deep/tool; do echo main > "$name"; done
-		chmod 600 .env; chmod 755 cache/deep/tool; echo mine > ../worktree/own.env; echo main > own.env`,
-	)
+		chmod 600 .env; chmod 755 cache/deep/tool; echo mine > ../worktree/own.env; echo main > own.env`)
 	for range 2 {
 		warnings, files := c.copy(".")
 		if want := ".env|:(top) é.env|cache/deep/tool|own.env|sub/.env|"; files != want || warnings != "" {
@@ -198,11 +194,9 @@ func TestAFileThatIsALinkToTheOutsideIsNotRead(t *testing.T) {
 }
 
 func TestAProjectInASubfolderHasPatternsOfItsOwn(t *testing.T) {
-	c := newCheckouts(
-		t,
-		`echo '*.env' > .gitignore; mkdir -p 'a[1]/deep'; printf '.env\n/top.env\n' > 'a[1]/.worktreeinclude'
-		branch; touch .env 'a[1]/.env' 'a[1]/top.env' 'a[1]/deep/.env' 'a[1]/deep/top.env'`,
-	)
+	c := newCheckouts(t, `echo '*.env' > .gitignore; mkdir -p 'a[1]/deep'
+		printf '.env\n/top.env\n' > 'a[1]/.worktreeinclude'
+		branch; touch .env 'a[1]/.env' 'a[1]/top.env' 'a[1]/deep/.env' 'a[1]/deep/top.env'`)
 	if _, files := c.copy("a[1]"); files != "a[1]/.env|a[1]/deep/.env|a[1]/top.env|" {
 		t.Errorf("copied %q", files)
 	}

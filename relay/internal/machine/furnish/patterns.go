@@ -9,7 +9,8 @@ import (
 	"unicode/utf8"
 )
 
-// parseIncludes reads a .worktreeinclude in dir, which has the syntax of a .gitignore. A line with a mistake is left out.
+// parseIncludes reads a .worktreeinclude in dir, which has the syntax of a .gitignore.
+// A line with a mistake is left out.
 func parseIncludes(text, dir string) (patterns, problems []string) {
 	for i, line := range strings.Split(text, "\n") {
 		line = trimPattern(line)
@@ -40,7 +41,9 @@ func trimPattern(line string) string {
 }
 
 var (
+	// escaped is a backslash that makes the next character plain. Before a letter, it was meant as a slash.
 	escaped = regexp.MustCompile(`\\[^\pL\pN]`)
+	// special is what has a meaning in a pattern.
 	special = regexp.MustCompile(`[\\*?\[]`)
 )
 
@@ -69,7 +72,8 @@ func fromTop(pattern, dir string) string {
 		return pattern
 	}
 	dir = "/" + special.ReplaceAllString(dir, `\$0`)
-	if isAnchored := strings.Contains(strings.TrimSuffix(pattern, "/"), "/"); isAnchored {
+	isAnchored := strings.Contains(strings.TrimSuffix(pattern, "/"), "/")
+	if isAnchored {
 		return dir + "/" + strings.TrimPrefix(pattern, "/")
 	}
 	return dir + "/**/" + pattern

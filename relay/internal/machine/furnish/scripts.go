@@ -13,36 +13,51 @@ import (
 
 const maxScriptLength = 20_000
 
-// parseScripts reads .commander.toml. A file that is not TOML proposes nothing. In any other, only the mistakes are left out.
+// parseScripts reads .commander.toml. A file that is not TOML proposes nothing.
+// In any other, only the mistakes are left out.
 func parseScripts(text string) (scripts model.Scripts, problems []string) {
 	text = strings.ReplaceAll(text, "\u00a0", " ") // as is pasted from a web page
 	var anything map[string]any
 	if err := toml.Unmarshal([]byte(text), &anything); err != nil {
 		return scripts, []string{syntaxProblem(text, err)}
 	}
-	// The document is walked, because only its nodes know their lines.
-	var parser unstable.Parser
-	parser.Reset([]byte(text))
-	var visit func(table []string, pair *unstable.Node)
-	visit = func(table []string, pair *unstable.Node) {
-		key, line := keyOf(&parser, table, pair)
-		if pair.Value().Kind == unstable.InlineTable {
-			for children := pair.Value().Children(); children.Next(); {
-				visit(key, children.Node())
-			}
-		} else if err := setScript(&scripts, key, pair.Value()); err != nil {
-			problems = append(problems, problemAt(scriptsFile, line, "%.100q %v", strings.Join(key, "."), err))
-		}
-	}
+	var reader scriptsReader
+	reader.read(text)
+	return reader.scripts, reader.problems
+}
+
+// scriptsReader walks a TOML document, because only its nodes know their lines.
+type scriptsReader struct {
+	parser   unstable.Parser
+	scripts  model.Scripts
+	problems []string
+}
+
+func (r *scriptsReader) read(text string) {
+	r.parser.Reset([]byte(text))
 	var table []string
-	for parser.NextExpression() {
-		if node := parser.Expression(); node.Kind == unstable.KeyValue {
-			visit(table, node)
+	for r.parser.NextExpression() {
+		node := r.parser.Expression()
+		if node.Kind == unstable.KeyValue {
+			r.readPair(table, node)
 		} else {
-			table, _ = keyOf(&parser, nil, node)
+			table, _ = keyOf(&r.parser, nil, node)
 		}
 	}
-	return scripts, problems
+}
+
+func (r *scriptsReader) readPair(table []string, pair *unstable.Node) {
+	key, line := keyOf(&r.parser, table, pair)
+	value := pair.Value()
+	if value.Kind == unstable.InlineTable {
+		for children := value.Children(); children.Next(); {
+			r.readPair(key, children.Node())
+		}
+		return
+	}
+	if err := setScript(&r.scripts, key, value); err != nil {
+		r.problems = append(r.problems, problemAt(scriptsFile, line, "%.100q %v", strings.Join(key, "."), err))
+	}
 }
 
 // keyOf returns the whole key of a pair or a table's header, and its line.
@@ -74,7 +89,10 @@ func setScript(scripts *model.Scripts, key []string, value *unstable.Node) error
 
 // isHidden reports whether r could make a command look different, on a terminal or a page, to the user who accepts it.
 func isHidden(r rune) bool {
-	return unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.Is(unicode.Bidi_Control, r)
+	if r == '\n' || r == '\t' {
+		return false
+	}
+	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 }
 
 func syntaxProblem(text string, err error) string {
@@ -84,7 +102,8 @@ func syntaxProblem(text string, err error) string {
 		line, _ = decodeErr.Position()
 	}
 	hint := ""
-	if lines := strings.Split(text, "\n"); line <= len(lines) && lacksQuotes(lines[line-1]) {
+	lines := strings.Split(text, "\n")
+	if line <= len(lines) && lacksQuotes(lines[line-1]) {
 		hint = `; write a command in straight quotes, as in setup = "npm install"`
 	}
 	return problemAt(scriptsFile, line, "%s%s", strings.ToValidUTF8(words, "?"), hint)

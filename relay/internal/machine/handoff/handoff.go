@@ -14,8 +14,8 @@ import (
 	"commander/shared/model"
 )
 
-// kept is how long a brief outlives its last writing.
-const kept = 7 * 24 * time.Hour
+// briefLife is how long a brief outlives its last writing.
+const briefLife = 7 * 24 * time.Hour
 
 // Dir is a directory of briefs, one for each conversation. It is made when first needed.
 type Dir string
@@ -36,7 +36,8 @@ func (d Dir) Sweep(now time.Time) error {
 		return nil
 	}
 	for _, entry := range entries {
-		if info, statErr := entry.Info(); statErr == nil && now.Sub(info.ModTime()) > kept {
+		info, statErr := entry.Info()
+		if statErr == nil && now.Sub(info.ModTime()) > briefLife {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(string(d), entry.Name())))
 		}
 	}
@@ -58,8 +59,12 @@ func (d Dir) Purge(purgesOf func(conversations []uuid.UUID) ([]model.Purge, erro
 	purges, lookupErr := purgesOf(conversations)
 	for _, purge := range purges {
 		path := d.pathOf(purge.Conversation)
-		// A later brief is of a copy that was kept.
-		if info, statErr := os.Stat(path); statErr == nil && (purge.Whole || info.ModTime().Before(purge.At)) {
+		info, statErr := os.Stat(path)
+		if statErr != nil {
+			continue
+		}
+		// A brief that was written after the purge is of a copy that was kept.
+		if purge.Whole || info.ModTime().Before(purge.At) {
 			err = errors.Join(err, os.RemoveAll(path))
 		}
 	}

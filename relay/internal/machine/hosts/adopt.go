@@ -21,8 +21,12 @@ import (
 	"commander/shared/model"
 )
 
-// answerLimit is how long a host may take to greet a server.
-const answerLimit = 10 * time.Second
+const (
+	// answerLimit is how long a host may take to greet a server.
+	answerLimit = 10 * time.Second
+	// exitPoll is how often the wait for a host's exit looks whether this server is closing.
+	exitPoll = 100 * time.Millisecond
+)
 
 // Watch implements [machine.Processes]. If it fails, every agent is as it was.
 func (h *Hosts) Watch(_ context.Context, changed func(session uuid.UUID)) error {
@@ -52,6 +56,7 @@ func checkProtocol(dir protocol.Dir) error {
 		"and go on running; start that version, or end them with `commander shutdown`", found.Version, found.PID)
 }
 
+// adopt connects to a host that is running, and clears up after one that is not.
 func (h *Hosts) adopt(dir protocol.Dir) error {
 	if !dir.IsRunning() {
 		h.clearUp(dir, nil)
@@ -85,7 +90,7 @@ func (h *Hosts) awaitClosing(dir protocol.Dir, identity protocol.Identity, cause
 
 // connect becomes a host's server.
 func (h *Hosts) connect(dir protocol.Dir, identity protocol.Identity, isCurrent bool) error {
-	l := &linked{Client: link.New(dir), identity: identity}
+	l := &linkedHost{Client: link.New(dir), identity: identity}
 	hello := protocol.Hello{KeepAgents: h.KeepAgents, Drain: !isCurrent, Roots: h.Roots, PingEvery: h.PingEvery}
 	stream, news, err := l.Open(hello, answerLimit)
 	if err != nil {
@@ -98,18 +103,19 @@ func (h *Hosts) connect(dir protocol.Dir, identity protocol.Identity, isCurrent 
 		h.current = l
 	}
 	h.mu.Unlock()
-	h.hear(l, news)
+	h.takeNews(l, news)
 	h.following.Go(func() { h.follow(l) })
 	return nil
 }
 
-func (h *Hosts) follow(l *linked) {
+// follow takes a host's news until its stream ends, and then waits for it to exit.
+func (h *Hosts) follow(l *linkedHost) {
 	for {
 		news, err := l.stream.Next()
 		if err != nil {
 			break
 		}
-		h.hear(l, news)
+		h.takeNews(l, news)
 	}
 	h.mu.Lock()
 	if h.current == l {
@@ -119,24 +125,24 @@ func (h *Hosts) follow(l *linked) {
 	l.stream.Close()
 	l.Close()
 	for h.life.Err() == nil {
-		if l.Dir.AwaitExit(100 * time.Millisecond) {
+		if l.Dir.AwaitExit(exitPoll) {
 			h.clearUp(l.Dir, l)
 			return
 		}
 	}
 }
 
-func (h *Hosts) hear(l *linked, news protocol.News) {
+func (h *Hosts) takeNews(l *linkedHost, news protocol.News) {
 	for _, run := range news.Runs {
 		h.note(l, run)
 	}
 	for _, line := range news.Log {
-		h.repeat(line)
+		h.copyToLog(line)
 	}
 }
 
-// repeat puts a line of a host's log in the server's.
-func (h *Hosts) repeat(line json.RawMessage) {
+// copyToLog puts a line of a host's log in the server's.
+func (h *Hosts) copyToLog(line json.RawMessage) {
 	var head struct {
 		Level slog.Level
 		Msg   string
@@ -155,9 +161,10 @@ func (h *Hosts) repeat(line json.RawMessage) {
 }
 
 // clearUp takes what a host that has ended left behind. A run of which it left nothing was lost with it.
-func (h *Hosts) clearUp(dir protocol.Dir, l *linked) {
+func (h *Hosts) clearUp(dir protocol.Dir, l *linkedHost) {
 	var remains []protocol.Remains
-	hasDied := dir.Load(protocol.RemainsFile, &remains) != nil && !dir.IsDeleted()
+	err := dir.Load(protocol.RemainsFile, &remains)
+	hasDied := err != nil && !dir.IsDeleted()
 	if hasDied {
 		h.Log.Warn("a host has ended without warning and left a stale socket, which is removed; "+
 			"its sessions are parked, and resume when they are opened", "host", dir.ID())
@@ -169,12 +176,12 @@ func (h *Hosts) clearUp(dir protocol.Dir, l *linked) {
 	delete(h.linked, l)
 	for id, r := range h.runs {
 		if r.dir == dir {
-			h.runs[id] = &held{Run: lost(r.Run), dir: dir}
+			h.runs[id] = &heldRun{Run: lost(r.Run), dir: dir}
 			sessions = append(sessions, r.Session)
 		}
 	}
 	for _, left := range remains {
-		h.runs[left.Run.ID] = &held{Run: left.Run, dir: dir, screen: &left.Screen}
+		h.runs[left.Run.ID] = &heldRun{Run: left.Run, dir: dir, screen: &left.Screen}
 		sessions = append(sessions, left.Run.Session)
 	}
 	h.removeIfEmptyLocked(dir)
@@ -184,6 +191,7 @@ func (h *Hosts) clearUp(dir protocol.Dir, l *linked) {
 	}
 }
 
+// lost returns a run as it is once its host has died: parked, unless it had ended before.
 func lost(run protocol.Run) protocol.Run {
 	if run.Ending == nil {
 		run = run.Ended(model.Ending{Reason: model.Parked})

@@ -2,45 +2,47 @@ package hosts
 
 import (
 	"context"
-	"maps"
-	"net"
-	"slices"
 
 	"github.com/google/uuid"
 
 	"commander/relay/internal/host/link"
 	"commander/relay/internal/host/protocol"
 	"commander/relay/internal/host/websock"
-	"commander/relay/internal/machine"
 	"commander/shared/fault"
 	"commander/shared/model"
 )
 
+// rememberedRuns is how many forgotten runs are still recognised, so that late news does not bring one back.
+const rememberedRuns = 256
+
+// nothing is the body of a call, or of a reply, that has none.
 type nothing struct{}
 
 // find returns a run as last heard. One that is unknown has no ID.
-func (h *Hosts) find(run uuid.UUID) held {
+func (h *Hosts) find(run uuid.UUID) heldRun {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if r := h.runs[run]; r != nil {
 		return *r
 	}
-	return held{}
+	return heldRun{}
 }
 
-func (h *Hosts) remove(r held) {
+func (h *Hosts) remove(r heldRun) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	delete(h.runs, r.ID)
-	const remembered = 256
-	h.forgotten = append(h.forgotten[max(len(h.forgotten)-remembered, 0):], r.ID)
+	if len(h.forgotten) > rememberedRuns {
+		h.forgotten = h.forgotten[1:]
+	}
+	h.forgotten = append(h.forgotten, r.ID)
 	if r.host == nil && r.dir != "" {
 		h.removeIfEmptyLocked(r.dir)
 	}
 }
 
 // call asks the host that has a run. It returns [model.ErrNotLive] if none has.
-func call[Reply any](ctx context.Context, h *Hosts, r held, path string, request any) (reply Reply, err error) {
+func call[Reply any](ctx context.Context, h *Hosts, r heldRun, path string, request any) (reply Reply, err error) {
 	if r.host == nil {
 		return reply, model.ErrNotLive
 	}
@@ -54,7 +56,7 @@ func call[Reply any](ctx context.Context, h *Hosts, r held, path string, request
 }
 
 // change makes a call that is answered by the run.
-func (h *Hosts) change(ctx context.Context, r held, path string, request any) (protocol.Run, error) {
+func (h *Hosts) change(ctx context.Context, r heldRun, path string, request any) (protocol.Run, error) {
 	run, err := call[protocol.Run](ctx, h, r, path, request)
 	if err != nil {
 		return r.Run, err
@@ -68,7 +70,8 @@ func (h *Hosts) Start(ctx context.Context, start protocol.Start) (protocol.Run, 
 	if err != nil {
 		return protocol.Run{}, err
 	}
-	if start.Launch, err = h.withTools(start.Launch); err != nil { // a chat's driver may be the one to name servers
+	// The command has the tools already, but a chat's driver may take them from the launch instead.
+	if start.Launch, err = h.withTools(start.Launch); err != nil {
 		return protocol.Run{}, err
 	}
 	run, err := link.Call[protocol.Run](ctx, l.Client, protocol.PathStart, start)
@@ -133,7 +136,8 @@ func (h *Hosts) Forget(ctx context.Context, forget protocol.Forget) error {
 
 // Screen implements [machine.Processes].
 func (h *Hosts) Screen(ctx context.Context, run uuid.UUID) (model.Screen, error) {
-	switch r := h.find(run); {
+	r := h.find(run)
+	switch {
 	case r.host != nil:
 		return call[model.Screen](ctx, h, r, protocol.PathScreen, protocol.Target{Run: run})
 	case r.screen != nil:
@@ -152,40 +156,8 @@ func (h *Hosts) Use(ctx context.Context, query protocol.UseQuery) (protocol.Use,
 	return call[protocol.Use](ctx, h, h.find(query.Run), protocol.PathUse, query)
 }
 
-// Describe implements [machine.Processes].
-func (h *Hosts) Describe(ctx context.Context, label protocol.Label) error {
-	concerned := map[*linked]bool{}
-	for _, v := range h.viewersOf(label.Session.ID) {
-		concerned[v.host] = true
-	}
-	if l := h.hostOf(label.Session.ID); l != nil {
-		concerned[l] = true
-	}
-	for l := range concerned {
-		if _, err := link.Call[nothing](ctx, l.Client, protocol.PathDescribe, label); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// NoteViewed implements [machine.Processes].
-func (h *Hosts) NoteViewed(ctx context.Context) {
-	h.mu.Lock()
-	all := slices.Collect(maps.Keys(h.linked))
-	h.mu.Unlock()
-	for _, l := range all {
-		_, _ = link.Call[nothing](
-			ctx,
-			l.Client,
-			protocol.PathViewed,
-			nothing{},
-		) // typing is news again in seconds anyway
-	}
-}
-
 // hostOf returns the host that has a session's live run, or nil.
-func (h *Hosts) hostOf(session uuid.UUID) *linked {
+func (h *Hosts) hostOf(session uuid.UUID) *linkedHost {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, r := range h.runs {
@@ -194,47 +166,4 @@ func (h *Hosts) hostOf(session uuid.UUID) *linked {
 		}
 	}
 	return nil
-}
-
-type viewer struct {
-	*link.Viewer
-	hosts   *Hosts
-	host    *linked
-	session uuid.UUID
-}
-
-// View implements [machine.Processes].
-func (h *Hosts) View(ctx context.Context, view protocol.View, socket net.Conn) (_ machine.Viewer, err error) {
-	v := &viewer{hosts: h, session: view.Label.Session.ID}
-	if v.host = h.hostOf(v.session); v.host == nil {
-		if v.host, err = h.newest(); err != nil {
-			return nil, err
-		}
-	}
-	if v.Viewer, err = v.host.View(ctx, view, socket); err != nil {
-		return nil, err
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.viewers[v] = true
-	return v, nil
-}
-
-func (v *viewer) Serve(revive func() error) string {
-	dropped := v.Viewer.Serve(revive)
-	v.hosts.mu.Lock()
-	defer v.hosts.mu.Unlock()
-	delete(v.hosts.viewers, v)
-	return dropped
-}
-
-func (h *Hosts) viewersOf(session uuid.UUID) (viewers []*viewer) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for v := range h.viewers {
-		if v.session == session {
-			viewers = append(viewers, v)
-		}
-	}
-	return viewers
 }

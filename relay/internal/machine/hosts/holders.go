@@ -43,8 +43,9 @@ type ownRun struct {
 	conversation uuid.UUID
 }
 
-// attributeTo finds the holders that descend from the runs with these leaders. A session's row already says what it
-// is on, so that entry is dropped. Codex also keeps the threads that it was on before, and those are the session's too.
+// attributeTo marks the holders that descend from the runs with these leaders. A session's row already says which
+// conversation it is on, so that entry is dropped. Codex also holds the threads that it was on before, and those are
+// the session's too.
 func attributeTo(byLeader map[int]ownRun, holders []model.Holder, lineage func(int) []proc.Process) []model.Holder {
 	others := []model.Holder{}
 	for _, h := range holders {
@@ -58,11 +59,7 @@ func attributeTo(byLeader map[int]ownRun, holders []model.Holder, lineage func(i
 		}
 		if len(line) > 0 {
 			if own, ok := byLeader[line[0].Session]; ok {
-				h = model.Holder{
-					Conversation: h.Conversation,
-					Kind:         model.HeldBySession,
-					SessionID:    &own.session,
-				}
+				h = model.Holder{Conversation: h.Conversation, Kind: model.HeldBySession, SessionID: &own.session}
 			}
 		}
 		others = append(others, h)

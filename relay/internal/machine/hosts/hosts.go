@@ -49,29 +49,29 @@ type Hosts struct {
 	launching sync.Mutex
 
 	mu      sync.Mutex
-	linked  map[*linked]bool
-	current *linked // takes the new sessions; nil until one is needed
-	runs    map[uuid.UUID]*held
+	linked  map[*linkedHost]bool
+	current *linkedHost // takes the new sessions; nil until one is needed
+	runs    map[uuid.UUID]*heldRun
 	viewers map[*viewer]bool
-	// forgotten has the last runs that were, since news of one may still be on its way.
+	// forgotten has the runs that were last forgotten, since news of one may still be on its way.
 	forgotten []uuid.UUID
 }
 
 var _ machine.Processes = (*Hosts)(nil)
 
-// linked is a host that has this server.
-type linked struct {
+// linkedHost is a host that this server is connected to.
+type linkedHost struct {
 	*link.Client
 	identity protocol.Identity
 	stream   *link.Stream
 }
 
-// held is a run, and where it is.
-type held struct {
+// heldRun is a run, and where it is.
+type heldRun struct {
 	protocol.Run
 	dir  protocol.Dir
-	host *linked // nil once that has ended
-	// screen is the last that a host which has ended left of it, or nil if that died.
+	host *linkedHost // nil once that has ended
+	// screen is what the host saved of it on exiting. It is nil while the host runs, and if the host died.
 	screen *model.Screen
 }
 
@@ -80,8 +80,8 @@ func New(cfg Config) *Hosts {
 	h := &Hosts{
 		Config:  cfg,
 		build:   Build(),
-		linked:  map[*linked]bool{},
-		runs:    map[uuid.UUID]*held{},
+		linked:  map[*linkedHost]bool{},
+		runs:    map[uuid.UUID]*heldRun{},
 		viewers: map[*viewer]bool{},
 	}
 	if h.Launch == nil {
@@ -102,7 +102,7 @@ func (h *Hosts) Close() {
 
 	h.mu.Lock()
 	all := slices.Collect(maps.Keys(h.linked))
-	stays := map[*linked]bool{}
+	stays := map[*linkedHost]bool{}
 	for _, r := range h.runs {
 		if r.Ending == nil && h.KeepAgents > 0 {
 			stays[r.host] = true
@@ -165,13 +165,14 @@ func (h *Hosts) Runs(session uuid.UUID) (runs []protocol.Run) {
 }
 
 // note takes a run's state from a host, unless a later one has overtaken it, and returns the later.
-func (h *Hosts) note(from *linked, run protocol.Run) protocol.Run {
+func (h *Hosts) note(from *linkedHost, run protocol.Run) protocol.Run {
 	h.mu.Lock()
 	known := h.runs[run.ID]
 	isNew := known == nil && run.ID != uuid.Nil && !slices.Contains(h.forgotten, run.ID)
-	isNews := h.linked[from] && (isNew || known != nil && known.Seq < run.Seq)
+	isLater := known != nil && known.Seq < run.Seq
+	isNews := h.linked[from] && (isNew || isLater)
 	if isNews {
-		h.runs[run.ID] = &held{Run: run, dir: from.Dir, host: from}
+		h.runs[run.ID] = &heldRun{Run: run, dir: from.Dir, host: from}
 	}
 	h.mu.Unlock()
 	if isNews {

@@ -40,14 +40,14 @@ func stamp(path string) string {
 	return fmt.Sprint(info.Sys().(*syscall.Stat_t).Ino, info.Size(), info.ModTime().UnixNano())
 }
 
-func (h *Hosts) currentHost() *linked {
+func (h *Hosts) currentHost() *linkedHost {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.current
 }
 
 // newest returns the host that takes new sessions, and starts it if need be.
-func (h *Hosts) newest() (*linked, error) {
+func (h *Hosts) newest() (*linkedHost, error) {
 	h.launching.Lock()
 	defer h.launching.Unlock()
 	if l := h.currentHost(); l != nil {
@@ -59,25 +59,29 @@ func (h *Hosts) newest() (*linked, error) {
 	const idLength = 8 // short, to leave room in the socket's path
 	cfg := host.Config{DataDir: h.DataDir, ID: rand.Text()[:idLength], Instance: h.Instance, Build: h.build}
 	dir := protocol.DirOf(h.DataDir, cfg.ID)
-	err := h.Launch(cfg)
-	if err == nil {
-		err = checkProtocol(dir)
-	}
-	var identity protocol.Identity
-	if err == nil {
-		identity, err = dir.Identity()
-	}
-	if err == nil {
-		err = h.connect(dir, identity, true)
-	}
+	err := h.launchAndConnect(cfg, dir)
 	l := h.currentHost()
 	if l == nil {
 		os.RemoveAll(string(dir)) // which also ends a host that did start
 		return nil, fault.Unavailable("the process that holds agents cannot be started: %v",
 			cmp.Or(err, errors.New("it exited at once")))
 	}
-	h.Log.Info("started a host", "pid", identity.PID, "hostVersion", identity.Version)
+	h.Log.Info("started a host", "pid", l.identity.PID, "hostVersion", l.identity.Version)
 	return l, nil
+}
+
+func (h *Hosts) launchAndConnect(cfg host.Config, dir protocol.Dir) error {
+	if err := h.Launch(cfg); err != nil {
+		return err
+	}
+	if err := checkProtocol(dir); err != nil {
+		return err
+	}
+	identity, err := dir.Identity()
+	if err != nil {
+		return err
+	}
+	return h.connect(dir, identity, true)
 }
 
 // detachScript runs a host in the background of a shell that exits at once, so that the host does not descend from
@@ -101,32 +105,39 @@ func (h *Hosts) detach(cfg host.Config) error {
 		return err
 	}
 	defer log.Close()
-	said, says, err := os.Pipe()
+	fromHost, hostOutput, err := os.Pipe()
 	if err != nil {
 		return err
 	}
-	defer said.Close()
+	defer fromHost.Close()
 
 	cmd := exec.Command("/bin/sh", "-c", detachScript, "commander-host", binary, "host",
 		"--data-dir", string(cfg.DataDir), "--id", cfg.ID, "--instance", cfg.Instance.String())
 	cmd.Env, cmd.Dir = h.Env, "/"
-	cmd.Stdout, cmd.Stderr = says, log
+	cmd.Stdout, cmd.Stderr = hostOutput, log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	err = cmd.Run()
-	says.Close()
+	hostOutput.Close()
 	if err != nil {
 		return err
 	}
+	return awaitReady(fromHost, log.Name())
+}
 
-	_ = said.SetReadDeadline(time.Now().Add(launchLimit)) // a pipe takes one
-	line, err := bufio.NewReader(said).ReadString('\n')
-	switch line = strings.TrimSpace(line); {
+// awaitReady reads the first line that a new host prints.
+func awaitReady(output *os.File, logPath string) error {
+	_ = output.SetReadDeadline(time.Now().Add(launchLimit)) // this cannot fail on a pipe
+	line, err := bufio.NewReader(output).ReadString('\n')
+	line = strings.TrimSpace(line)
+	switch {
 	case line == Ready:
 		return nil
 	case line != "":
 		return errors.New(line)
 	case errors.Is(err, io.EOF):
-		return fmt.Errorf("it exited at once; see %s", log.Name())
+		return fmt.Errorf("it exited at once; see %s", logPath)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return fmt.Errorf("it was not ready within %s; see %s", launchLimit, logPath)
 	}
 	return err
 }

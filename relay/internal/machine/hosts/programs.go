@@ -41,7 +41,8 @@ func (*Hosts) CheckSurface(name string) error {
 // Prepare implements [machine.Starter].
 func (h *Hosts) Prepare(ctx context.Context, agentName string, launch agent.Launch) (protocol.Command, error) {
 	a := registry.Launched(agentName, launch)
-	launch.Env, launch.OwnDir = slices.Concat(h.Env, launch.Env), h.DataDir.OwnDir(launch.Root)
+	launch.Env = slices.Concat(h.Env, launch.Env)
+	launch.OwnDir = h.DataDir.OwnDir(launch.Root)
 	launch, err := h.equipped(a, launch)
 	if err != nil {
 		return protocol.Command{}, err
@@ -57,9 +58,7 @@ func (h *Hosts) Prepare(ctx context.Context, agentName string, launch agent.Laun
 	}
 	fork, err := prepareFiles(ctx, a, launch, programs.Runner(name, command.Env))
 	if err != nil {
-		return protocol.Command{}, fault.Conflict("cannot start %s: %v", name, err).
-			WithCode(protocol.SpawnFailed).
-			WithCause(err)
+		return protocol.Command{}, errSpawn("cannot start %s: %v", name, err).WithCause(err)
 	}
 	if fork != "" {
 		if command, err = a.Command(launch.Resuming(fork)); err != nil {
@@ -67,18 +66,25 @@ func (h *Hosts) Prepare(ctx context.Context, agentName string, launch agent.Laun
 		}
 	}
 	found := protocol.Command{
-		Path: path, Argv: command.Argv, Env: command.Env, Keys: command.Keys, Stamp: stamp(path), Fork: fork,
+		Path:        path,
+		Argv:        command.Argv,
+		Env:         command.Env,
+		Keys:        command.Keys,
+		Stamp:       stamp(path),
+		Fork:        fork,
 		TypesPrompt: command.TypesPrompt,
 	}
 	if command.Before == nil {
 		return found, nil
 	}
 	if output, err := h.runToEnd(ctx, found, launch.Dir, command.Before...); err != nil {
-		return found, fault.Conflict("`%s %s` failed: %s", name, strings.Join(command.Before, " "), output).
-			WithCode(protocol.SpawnFailed).
-			WithCause(err)
+		return found, errSpawn("`%s %s` failed: %s", name, strings.Join(command.Before, " "), output).WithCause(err)
 	}
 	return found, nil
+}
+
+func errSpawn(format string, args ...any) *fault.Error {
+	return fault.Conflict(format, args...).WithCode(protocol.SpawnFailed)
 }
 
 // prepareFiles lets an [agent.Preparer] do its work.
@@ -101,14 +107,15 @@ func (h *Hosts) Try(ctx context.Context, command protocol.Command, dir string) e
 	ctx, cancel := context.WithTimeout(ctx, tryLimit)
 	defer cancel()
 	output, err := h.runToEnd(ctx, command, dir, "--version")
+	if err == nil && output != "" {
+		return nil
+	}
 	cause := "it prints no version"
 	if err != nil {
 		cause = strings.TrimSpace(err.Error() + " " + output)
-	} else if output != "" {
-		return nil
 	}
-	return fault.Conflict("%s does not run (%s), so the session keeps its process; "+
-		"if it is being upgraded, try again when that has finished", command.Path, cause).WithCode(protocol.SpawnFailed)
+	return errSpawn("%s does not run (%s), so the session keeps its process; "+
+		"if it is being upgraded, try again when that has finished", command.Path, cause)
 }
 
 // runToEnd runs a command's program with other arguments, and returns its last words.

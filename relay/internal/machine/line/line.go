@@ -8,7 +8,6 @@ package line
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"io"
 	"sync/atomic"
 	"time"
@@ -19,14 +18,18 @@ import (
 )
 
 const (
-	// pingEvery is how often a line at rest is tried, and busyPingEvery one that is written to.
-	pingEvery, busyPingEvery = 5 * time.Second, time.Second
+	// pingEvery is how often a line at rest is tried.
+	pingEvery = 5 * time.Second
+	// busyPingEvery is how often a line is tried while it is written to.
+	busyPingEvery = time.Second
 	// usualPatience is how long the other end may stay silent after a ping.
 	usualPatience = 6 * time.Second
 	// streamWindow is how much of one stream may be on its way, or unread.
 	streamWindow = 1 << 20
 	// closeLimit is how long the other end may go on with a stream that this end has closed.
 	closeLimit = 30 * time.Second
+	// acceptBacklog is how many calls may wait to be answered.
+	acceptBacklog = 64
 )
 
 // Config says which end of a line this is.
@@ -54,7 +57,7 @@ func New(conn io.ReadWriteCloser, cfg Config) *Line {
 	settings.EnableKeepAlive = false // it takes a busy link for a dead one
 	settings.MaxStreamWindowSize = streamWindow
 	settings.ConnectionWriteTimeout, settings.StreamCloseTimeout = closeLimit, closeLimit
-	settings.AcceptBacklog = 64
+	settings.AcceptBacklog = acceptBacklog
 	settings.LogOutput = io.Discard
 	begin := yamux.Server
 	if cfg.IsServer {
@@ -91,13 +94,13 @@ func (l *Line) watch() {
 		select {
 		case <-l.Lost():
 		case <-time.After(busyPingEvery):
-			l.rest()
+			l.awaitNextPing()
 		}
 	}
 }
 
-// rest returns when the next ping is due.
-func (l *Line) rest() {
+// awaitNextPing returns once something has been written, or the line has been at rest for long enough.
+func (l *Line) awaitNextPing() {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	select {
@@ -118,45 +121,19 @@ func (l *Line) answersPing() bool {
 		}
 		answered <- err
 	}()
-	const looks = 4
-	for silent, heard := 0, l.carrier.reads.Load(); silent < looks; silent++ {
+	const looks = 4 // within the patience
+	silentLooks := 0
+	reads := l.carrier.reads.Load()
+	for silentLooks < looks {
 		select {
 		case err := <-answered:
 			return err == nil
 		case <-time.After(l.patience / looks):
 		}
-		if now := l.carrier.reads.Load(); now != heard {
-			silent, heard = -1, now
+		silentLooks++
+		if now := l.carrier.reads.Load(); now != reads {
+			silentLooks, reads = 0, now
 		}
 	}
 	return false
-}
-
-// carrier is the stream under a line.
-type carrier struct {
-	io.ReadWriteCloser
-	reads  atomic.Int64
-	header []byte // of a frame whose body is the next write
-}
-
-func (c *carrier) Read(p []byte) (int, error) {
-	n, err := c.ReadWriteCloser.Read(p)
-	c.reads.Add(1)
-	return n, err
-}
-
-// Write joins a frame's header to its body, which yamux writes apart. A key would otherwise be two packets.
-func (c *carrier) Write(p []byte) (int, error) {
-	if len(c.header) > 0 {
-		frame := append(c.header, p...)
-		c.header = frame[:0]
-		_, err := c.ReadWriteCloser.Write(frame)
-		return len(p), err
-	}
-	const dataFrame = 0
-	if hasBody := p[1] == dataFrame && binary.BigEndian.Uint32(p[8:]) > 0; hasBody {
-		c.header = append(c.header, p...)
-		return len(p), nil
-	}
-	return c.ReadWriteCloser.Write(p)
 }

@@ -117,7 +117,8 @@ func TestACallerThatHasGivenUpHarmsNothing(t *testing.T) {
 func TestWhatIsLargeIsCompressed(t *testing.T) {
 	l, sent := connect(t, methods{})
 	text := strings.Repeat("a line of a transcript\n", 100_000)
-	if err := call(t.Context(), l, nil, "Test.Add", 1, 2, text); err != nil || sent.bytes.Load() > int64(len(text)/50) {
+	err := call(t.Context(), l, nil, "Test.Add", 1, 2, text)
+	if err != nil || sent.bytes.Load() > int64(len(text)/50) {
 		t.Errorf("%d bytes were sent for %d: %v", sent.bytes.Load(), len(text), err)
 	}
 }
@@ -134,7 +135,7 @@ func TestASilentLineCloses(t *testing.T) {
 
 func TestMessagesPastALimitAreRefused(t *testing.T) {
 	claiming := func(size int, message []byte) []byte {
-		binary.BigEndian.PutUint32(message[5:], uint32(size))
+		binary.BigEndian.PutUint32(message[plainSizeOffset:], uint32(size))
 		return message
 	}
 	for name, message := range map[string][]byte{
@@ -177,7 +178,8 @@ func TestTheWindowFollowsTheDelayThatBulkCauses(t *testing.T) {
 		{2 * roundTrip, true, leastWindow},
 	} {
 		for range 2000 {
-			if p.underWay = 0; c.isFull {
+			p.underWay = 0
+			if c.isFull {
 				p.underWay = p.window
 			}
 			p.adjustLocked(piece, c.took)

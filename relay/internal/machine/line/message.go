@@ -13,7 +13,11 @@ import (
 
 // A message is its kind, its size on the line, its size once decompressed, and its bytes.
 // The two sizes are the same unless it is compressed.
-const headerSize = 9
+const (
+	sentSizeOffset  = 1
+	plainSizeOffset = 5
+	headerSize      = 9
+)
 
 // The kinds of message.
 const (
@@ -27,7 +31,8 @@ const (
 	MaxValue = 64 << 20
 	// maxItems bounds a value's fields and elements, each of which takes far more memory than JSON.
 	maxItems = 1 << 20
-	maxData  = 256 << 10
+	// maxData is the most that a message of any other kind may have.
+	maxData = 256 << 10
 	// compressFrom spares keys and echoes the work.
 	compressFrom = 1 << 10
 )
@@ -58,12 +63,14 @@ func encode(kind byte, body []byte) []byte {
 		message = encoder.EncodeAll(body, message)
 		encoders.Put(encoder)
 	}
-	if size := len(message) - headerSize; size == 0 || size >= len(body) {
+	compressedSize := len(message) - headerSize
+	isWorthIt := compressedSize > 0 && compressedSize < len(body)
+	if !isWorthIt {
 		message = append(message[:headerSize], body...)
 	}
 	message[0] = kind
-	binary.BigEndian.PutUint32(message[1:], uint32(len(message)-headerSize))
-	binary.BigEndian.PutUint32(message[5:], uint32(len(body)))
+	binary.BigEndian.PutUint32(message[sentSizeOffset:], uint32(len(message)-headerSize))
+	binary.BigEndian.PutUint32(message[plainSizeOffset:], uint32(len(body)))
 	return message
 }
 
@@ -74,7 +81,8 @@ func decode(r io.Reader, limit int) (kind byte, body []byte, err error) {
 		return 0, nil, err
 	}
 	kind = header[0]
-	sent, size := int(binary.BigEndian.Uint32(header[1:])), int(binary.BigEndian.Uint32(header[5:]))
+	sent := int(binary.BigEndian.Uint32(header[sentSizeOffset:]))
+	size := int(binary.BigEndian.Uint32(header[plainSizeOffset:]))
 	if kind != kindValue {
 		limit = maxData
 	}
@@ -86,12 +94,15 @@ func decode(r io.Reader, limit int) (kind byte, body []byte, err error) {
 	if _, err := io.CopyN(received, r, int64(sent)); err != nil {
 		return 0, nil, err
 	}
-	if body = received.Bytes(); sent < size {
-		if body, err = decoder().DecodeAll(body, make([]byte, 0, size)); err != nil {
+	body = received.Bytes()
+	if sent < size {
+		body, err = decoder().DecodeAll(body, make([]byte, 0, size))
+		if err != nil {
 			return 0, nil, errProtocol("a message cannot be decompressed: %v", err)
 		}
 	}
-	if kind == kindValue && len(body) > maxItems && countItems(body) > maxItems {
+	isWorthCounting := kind == kindValue && len(body) > maxItems
+	if isWorthCounting && countItems(body) > maxItems {
 		return 0, nil, errProtocol("a message has over %d items", maxItems)
 	}
 	return kind, body, nil

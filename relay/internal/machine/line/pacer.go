@@ -10,8 +10,12 @@ const (
 	// unpaced is the largest write that never waits: a key, its echo, or an ordinary call.
 	unpaced = 4 << 10
 
-	leastWindow, firstWindow, mostWindow = 32 << 10, 128 << 10, 8 << 20
-	largestPiece                         = 64 << 10
+	// The window is how many bytes may be on their way at once.
+	leastWindow = 32 << 10
+	firstWindow = 128 << 10
+	mostWindow  = 8 << 20
+	// largestPiece is the most that is written between two pings.
+	largestPiece = 64 << 10
 	// leastSlack is the delay that bulk may always add to a round trip. On a slow link it may add a fifth.
 	leastSlack = 5 * time.Millisecond
 )
@@ -23,9 +27,9 @@ type pacer struct {
 
 	mu       sync.Mutex
 	arrived  *sync.Cond
-	underWay int           // bytes
-	window   int           // how many may be
-	quickest time.Duration // round trip
+	underWay int           // the bytes that have been written, and have not arrived
+	window   int           // the most that underWay may be
+	quickest time.Duration // the shortest round trip so far
 }
 
 func newPacer(ping func() (time.Duration, error)) *pacer {
@@ -78,7 +82,9 @@ func (p *pacer) awaitArrival(size int) {
 // adjustLocked shrinks the window while pieces queue, and widens it while it is what holds them back.
 func (p *pacer) adjustLocked(size int, took time.Duration) {
 	p.quickest = min(p.quickest, took)
-	switch hasQueued := took > p.quickest+max(p.quickest/5, leastSlack); {
+	slack := max(p.quickest/5, leastSlack)
+	hasQueued := took > p.quickest+slack
+	switch {
 	case hasQueued:
 		p.window = max(p.window-size/4, leastWindow)
 	case p.underWay > p.window/2:

@@ -88,12 +88,15 @@ func (p *Problem) Err() error {
 
 // passable keeps a machine from having a client take a failure for a success, or for the loss of its token.
 func passable(status int) int {
-	if status < http.StatusBadRequest || status > 599 || status == http.StatusUnauthorized {
+	const highestStatus = 599
+	isFailure := status >= http.StatusBadRequest && status <= highestStatus
+	if !isFailure || status == http.StatusUnauthorized {
 		return http.StatusBadGateway
 	}
 	return status
 }
 
+// namedError has the other end's words, and stands for one of the [known] errors, or for none.
 type namedError struct {
 	text string
 	is   error
@@ -104,5 +107,6 @@ func (e *namedError) Unwrap() error { return e.is }
 
 // Text returns at most limit bytes of what the other end has sent, in a form that Postgres takes.
 func Text(sent string, limit int) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(sent[:min(len(sent), limit)], ""), "\x00", "")
+	text := strings.ToValidUTF8(sent[:min(len(sent), limit)], "")
+	return strings.ReplaceAll(text, "\x00", "")
 }

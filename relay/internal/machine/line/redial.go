@@ -9,7 +9,8 @@ import (
 const (
 	// patientLimit is enough for a slow link, and for a login that has much to do.
 	patientLimit = 40 * time.Second
-	hastyLimit   = 2 * time.Second
+	// hastyLimit is the length of each of the tries that are made beside the patient one.
+	hastyLimit = 2 * time.Second
 )
 
 // Dial makes one try to open the stream under a line. ctx bounds the try, and not the stream.
@@ -28,10 +29,10 @@ func (dial Dial) Patiently(ctx context.Context) (io.ReadWriteCloser, error) {
 	conn, err := dial(ctx)
 	cancel()
 	other := <-hasty
-	switch {
-	case other == nil:
+	if other == nil {
 		return conn, err
-	case err == nil:
+	}
+	if err == nil { // both have succeeded, and one is enough
 		conn.Close()
 	}
 	return other, nil

@@ -56,7 +56,8 @@ func (s *Stream) send(kind byte, body []byte) error {
 
 func (s *Stream) receive(limit int) (kind byte, body []byte, err error) {
 	kind, body, err = decode(s.stream, limit)
-	if s.isClosed.Load() || err != nil && !errors.Is(err, ErrProtocol) {
+	isCutOff := err != nil && !errors.Is(err, ErrProtocol)
+	if isCutOff || s.isClosed.Load() {
 		return 0, nil, ErrBroken
 	}
 	return kind, body, err

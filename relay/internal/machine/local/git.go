@@ -24,6 +24,7 @@ const (
 // Git implements [machine.Machine].
 func (m *Machine) Git() machine.Git { return repositories{m.Env, m.Dir.Path(datadir.Worktrees)} }
 
+// repositories is [machine.Git]. Each call opens its repository anew, and has a limited time.
 type repositories struct {
 	env       agent.Environment
 	worktrees string // where new ones go

@@ -13,9 +13,8 @@ import (
 
 // Layout implements [machine.Machine].
 func (m *Machine) Layout() machine.Layout {
-	layout := machine.Layout{
-		Roots: m.Roots, Chosen: m.Chosen, Worktrees: folders.RealSoFar(m.Dir.Path(datadir.Worktrees)),
-	}
+	worktrees := folders.RealSoFar(m.Dir.Path(datadir.Worktrees))
+	layout := machine.Layout{Roots: m.Roots, Chosen: m.Chosen, Worktrees: worktrees}
 	for _, root := range m.Roots {
 		layout.AgentWorktrees = append(layout.AgentWorktrees, folders.RealSoFar(filepath.Join(root.Path, "worktrees")))
 	}

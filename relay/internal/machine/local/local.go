@@ -2,10 +2,10 @@
 package local
 
 import (
-	"commander/relay/internal/agent/registry"
 	"context"
 
 	"commander/relay/internal/agent"
+	"commander/relay/internal/agent/registry"
 	"commander/relay/internal/machine"
 	"commander/relay/internal/machine/datadir"
 	"commander/relay/internal/machine/files"

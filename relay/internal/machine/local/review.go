@@ -29,7 +29,7 @@ func (g repositories) ChangesSince(
 	})
 }
 
-// Revert goes on if its caller hangs up, lest it stop half way. So does UndoRevert.
+// Revert goes on if its caller hangs up, so that it does not stop half way. So does UndoRevert.
 func (g repositories) Revert(
 	ctx context.Context,
 	dir, base, checkpoint string,

@@ -31,7 +31,10 @@ func (sources) Survey(_ context.Context, dirs []string) ([]machine.Surveyed, err
 		_, err := os.Lstat(dir)
 		layout := git.ReadLayout(dir)
 		surveyed[i] = machine.Surveyed{
-			Gone: errors.Is(err, fs.ErrNotExist), Top: layout.Top, Main: layout.Main, Worktrees: layout.Worktrees,
+			Gone:      errors.Is(err, fs.ErrNotExist),
+			Top:       layout.Top,
+			Main:      layout.Main,
+			Worktrees: layout.Worktrees,
 		}
 	}
 	return surveyed, nil

@@ -30,7 +30,8 @@ func reading(t *testing.T, s Subject) {
 	content := slices.Concat(bytes.Repeat([]byte("a line of text\n"), 50_000), noise(600_000))
 	apitest.WriteFile(t, filepath.Join(root, "dir", name), string(content))
 
-	listed := must.Get(files.List(ctx, root, []machine.ListRequest{{}, {Path: "dir"}, {Path: "gone"}, {Path: "../x"}}))
+	requests := []machine.ListRequest{{}, {Path: "dir"}, {Path: "gone"}, {Path: "../x"}}
+	listed := must.Get(files.List(ctx, root, requests))
 	same(t, listed[0].Entries, []machine.DirectoryEntry{{Name: "dir", IsDir: true}})
 	same(t, listed[1].Entries, []machine.DirectoryEntry{{Name: name}})
 	is(t, listed[2].Err, fs.ErrNotExist)
@@ -65,7 +66,8 @@ func writing(t *testing.T, s Subject) {
 	ctx, files, root := t.Context(), s.Files(), t.TempDir()
 	path, content := filepath.Join(root, "a", "b"), noise(3<<20)
 	lost := errors.New("the blob is lost")
-	is(t, files.Create(ctx, root, "a/b", io.MultiReader(bytes.NewReader(content), iotest.ErrReader(lost))), lost)
+	cutShort := io.MultiReader(bytes.NewReader(content), iotest.ErrReader(lost))
+	is(t, files.Create(ctx, root, "a/b", cutShort), lost)
 	same(t, exists(path), false)
 	must.Succeed(t, files.Create(ctx, root, "a/b", bytes.NewReader(content)))
 	must.Succeed(t, files.Create(ctx, root, "a/b", strings.NewReader("a second")))

@@ -34,7 +34,8 @@ func worktrees(t *testing.T, s Subject) {
 	ctx, git, repo := t.Context(), s.Git(), clone(t, s)
 	_, err := git.Locate(ctx, s.Home.Dir)
 	refused(t, err, http.StatusConflict, "not_repository")
-	w := must.Get(git.PlanWorktrees(ctx, repo, machine.WorktreeWish{Branches: []string{"fix"}, Repository: "shop"}))[0]
+	wish := machine.WorktreeWish{Branches: []string{"fix"}, Repository: "shop"}
+	w := must.Get(git.PlanWorktrees(ctx, repo, wish))[0]
 	must.Succeed(t, git.FillWorktree(ctx, repo, w))
 	same(t, must.Get(git.Locate(ctx, w.Path)).Trees, []string{repo, w.Top})
 
@@ -66,7 +67,8 @@ func carrying(t *testing.T, s Subject) {
 		"cksum untracked link; find untracked -perm -u+x"
 	before := shell(t, s, from, everything)
 
-	shared := must.Get(git.Shared(ctx, to, must.Get(git.Ancestry(ctx, from, ""))))
+	ancestry := must.Get(git.Ancestry(ctx, from, ""))
+	shared := must.Get(git.Shared(ctx, to, ancestry))
 	same(t, shared[0]+"\n", shell(t, s, to, "git rev-parse HEAD"))
 	parcel := must.Get(git.Pack(ctx, from, machine.PackOrder{WithChanges: true, Shared: shared}))
 	must.Succeed(t, git.Receive(ctx, to, parcel))

@@ -27,16 +27,11 @@ func processes(t *testing.T, s Subject) {
 	must.Succeed(t, p.Watch(ctx, func(uuid.UUID) { changes.Add(1) }))
 	same(t, len(p.Sessions()), 0)
 
-	row := model.Session{
-		ID:      uuid.New(),
-		Agent:   "shell",
-		Surface: model.Terminal,
-		Process: model.Live,
-		Cols:    80,
-		Rows:    24,
-	}
+	row := model.Session{ID: uuid.New(), Agent: "shell", Surface: model.Terminal, Process: model.Live}
+	row.Cols, row.Rows = 80, 24
 	launch := agent.Launch{Kind: model.Blank, Dir: s.Home.Repo, Session: row.ID, Env: []string{"WORD=é"}}
-	launch.Surface, launch.Args = model.Terminal, []string{"-c", `echo "$WORD in $PWD"; read a; read b; exit $b`}
+	launch.Surface = model.Terminal
+	launch.Args = []string{"-c", `echo "$WORD in $PWD"; read a; read b; exit $b`}
 	must.Succeed(t, errors.Join(p.CheckLaunch("shell", launch), p.CheckSurface(model.Terminal)))
 	absent := launch
 	absent.Definition = &agent.Definition{Name: "absent", Command: []string{"no-such-program"}}
@@ -86,14 +81,13 @@ func processes(t *testing.T, s Subject) {
 	same(t, []int{len(holders), len(troubles)}, []int{0, 0})
 }
 
-// view opens a socket that the machine serves. Its wishes for a process are refused.
+// view opens a socket that the machine serves. Its requests to start the process again are refused.
 func view(t *testing.T, p machine.Processes, row model.Session) (*apitest.Socket, machine.Viewer) {
 	viewers := make(chan machine.Viewer, 1)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ws := must.Get(new(websocket.Upgrader).Upgrade(w, r, nil))
-		viewer := must.Get(
-			p.View(t.Context(), protocol.View{Label: protocol.Label{Session: row}, Control: true}, ws.NetConn()),
-		)
+		request := protocol.View{Label: protocol.Label{Session: row}, Control: true}
+		viewer := must.Get(p.View(t.Context(), request, ws.NetConn()))
 		viewers <- viewer
 		viewer.Serve(func() error { return fault.Conflict("not now").WithCode("not_now") })
 	}))

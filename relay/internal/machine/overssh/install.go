@@ -13,6 +13,7 @@ import (
 	"path"
 	"regexp"
 	"runtime"
+	"strings"
 	"time"
 
 	"commander/shared/fault"
@@ -52,12 +53,8 @@ func (t Target) Inspect(ctx context.Context) (Found, error) {
 	}
 	system, processor := systems[parts[1]], processors[parts[2]]
 	if system == "" || processor == "" {
-		return Found{}, fault.Conflict(
-			"%s is %.40q on %.40q, and Commander runs only on Linux and macOS, on amd64 or arm64",
-			t.Address,
-			parts[1],
-			parts[2],
-		)
+		return Found{}, fault.Conflict("%s is %.40q on %.40q, and Commander runs only on Linux and macOS, "+
+			"on amd64 or arm64", t.Address, parts[1], parts[2])
 	}
 	return Found{Platform: system + "/" + processor, Digest: parts[3]}, nil
 }
@@ -75,7 +72,8 @@ type Program struct {
 // ProgramFor returns the one in a release archive or, without one, this very program if it fits.
 func (t Target) ProgramFor(platform, archive string) (p Program, err error) {
 	p = Program{path: archive, isArchive: archive != ""}
-	if own := runtime.GOOS + "/" + runtime.GOARCH; archive == "" && platform != own {
+	own := runtime.GOOS + "/" + runtime.GOARCH
+	if archive == "" && platform != own {
 		return p, fault.Conflict("%s is %s, and this Commander is for %s; make a release archive with "+
 			"`make dist PLATFORMS=%[2]s` in Commander's checkout, and give it with --archive",
 			t.Address, platform, own).WithCode("needs_archive")
@@ -98,6 +96,7 @@ func (t Target) ProgramFor(platform, archive string) (p Program, err error) {
 	return p, nil
 }
 
+// read gives the program's bytes to use, out of its archive if it is in one.
 func (p Program) read(use func(io.Reader) error) error {
 	file, err := os.Open(p.path)
 	if err != nil {
@@ -111,7 +110,8 @@ func (p Program) read(use func(io.Reader) error) error {
 	if err != nil {
 		return err
 	}
-	for entries := tar.NewReader(unzipped); ; {
+	entries := tar.NewReader(unzipped)
+	for {
 		entry, err := entries.Next()
 		switch {
 		case errors.Is(err, io.EOF):
@@ -129,18 +129,31 @@ func (t Target) Install(ctx context.Context, p Program) error {
 	const limit = 10 * time.Minute
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	script := fmt.Sprintf(`umask 077; mkdir -p "$HOME/%s" && cd "$HOME/%[1]s" && f=./new.$$ && cat >$f && `+
-		`test $(wc -c <$f) -eq %d && chmod 700 $f && `+
-		`{ $f version >/dev/null 2>&1 || { echo the program is for another platform >&2; false; }; } && `+
-		`mv -f $f commander || { rm -f "$f"; exit 1; }`, Folder, p.size)
-	cmd, words, err := t.command(ctx, script, "-C")
+	const compress = "-C"
+	cmd, words, err := t.command(ctx, installScript(p.size), compress)
 	if err != nil {
 		return err
 	}
 	return p.read(func(content io.Reader) error {
-		if cmd.Stdin = content; cmd.Run() != nil {
+		cmd.Stdin = content
+		if cmd.Run() != nil {
 			return t.explain(ctx, cmd, words)
 		}
 		return nil
 	})
+}
+
+// installScript takes a program of that size from its input.
+func installScript(size int64) string {
+	steps := []string{
+		`mkdir -p "$HOME/` + Folder + `"`,
+		`cd "$HOME/` + Folder + `"`,
+		`f=./new.$$`,
+		`cat >$f`,
+		fmt.Sprintf(`test $(wc -c <$f) -eq %d`, size),
+		`chmod 700 $f`,
+		`{ $f version >/dev/null 2>&1 || { echo the program is for another platform >&2; false; }; }`,
+		`mv -f $f commander`,
+	}
+	return `umask 077; ` + strings.Join(steps, " && ") + ` || { rm -f "$f"; exit 1; }`
 }

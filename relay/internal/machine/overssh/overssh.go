@@ -5,20 +5,12 @@
 package overssh
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"os/exec"
-	"regexp"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
-	"unicode"
 
 	"commander/relay/internal/agent"
 	"commander/relay/internal/machine/line"
@@ -34,7 +26,7 @@ const (
 
 	// Ready is the line after which a machine's output is the link. Login scripts may print anything before it.
 	Ready = "commander-machine: ready"
-	// mostChatter is how much they may.
+	// mostChatter is how many bytes they may print.
 	mostChatter = 1 << 20
 
 	// CodeRefused is the code of a failure that trying again will not mend, and that a server may hold against us.
@@ -46,29 +38,6 @@ const (
 type Target struct {
 	Address string
 	Env     agent.Environment // of ssh
-}
-
-var (
-	withPort = regexp.MustCompile(`^[^:]+:\d+$`)
-	hostPart = regexp.MustCompile(`^(?:ssh://)?(?:.*@)?(?:\[(.+)\](?::\d+)?|([^:]+)(?::\d+)?|(.+))$`)
-)
-
-// Parse takes a target as people type it, and returns it as ssh takes it, with its host.
-func Parse(typed string) (address, host string, err error) {
-	address = strings.TrimPrefix(strings.Trim(typed, " \t\r\n\"'"), "ssh ")
-	isAwkward := func(r rune) bool { return !unicode.IsPrint(r) || strings.ContainsRune(" '\"`$\\;&|<>(){}", r) }
-	parts := hostPart.FindStringSubmatch(address)
-	if parts != nil {
-		host = parts[1] + parts[2] + parts[3]
-	}
-	if host == "" || address[0] == '-' || host[0] == '-' || strings.ContainsFunc(address, isAwkward) {
-		return "", "", fault.Invalid("%.100q is not a target of ssh; write it like user@box, "+
-			"and put any options in ~/.ssh/config", typed)
-	}
-	if withPort.MatchString(address) {
-		address = "ssh://" + address
-	}
-	return address, host, nil
 }
 
 // command returns ssh, ready to run a script there. The script must hold no single quote, backslash or line break,
@@ -107,90 +76,29 @@ func (w *lastWords) Write(p []byte) (int, error) {
 
 // explain says why ssh has ended.
 func (t Target) explain(ctx context.Context, cmd *exec.Cmd, words *lastWords) error {
-	const sshItself, notFound = 255, 127
+	const sshItself, notFound = 255, 127 // the statuses of a failure of ssh's own, and of a missing command
+	const longestQuote = 300
 	all := line.Text(string(words.text), len(words.text))
+	mentions := func(phrase string) bool { return strings.Contains(all, phrase) }
 	lines := strings.Split(strings.TrimSpace(all), "\n")
-	said := transcript.Headline(lines[len(lines)-1], 300)
+	said := transcript.Headline(lines[len(lines)-1], longestQuote)
 	refuse := func(format string, args ...any) error { return fault.Conflict(format, args...).WithCode(CodeRefused) }
 	switch status := cmd.ProcessState.ExitCode(); {
 	case ctx.Err() != nil:
 		return fault.Conflict("%s does not answer over ssh; check that it is on", t.Address).WithCode(codeAway)
-	case status == sshItself && strings.Contains(all, "HAS CHANGED"):
+	case status == sshItself && mentions("HAS CHANGED"):
 		return refuse("the host key of %s has changed; run `ssh %[1]s` on the server's machine to see why", t.Address)
-	case status == sshItself && strings.Contains(all, "Host key verification failed"):
+	case status == sshItself && mentions("Host key verification failed"):
 		return refuse("the host key of %s is not known; run `ssh %[1]s` on the server's machine once, "+
 			"and check the key before you accept it", t.Address)
-	case status == sshItself && (strings.Contains(all, "Permission denied") || strings.Contains(all, "authentication")):
+	case status == sshItself && (mentions("Permission denied") || mentions("authentication")):
 		return refuse("%s refuses the login (%s); it has to work without a question, so give it your key with "+
 			"ssh-copy-id, and have the server's ssh-agent hold a key that has a passphrase", t.Address, said)
 	case status == sshItself || status < 0:
-		return fault.Conflict("ssh cannot reach %s (%s); check that `ssh %[1]s` works", t.Address, said).
-			WithCode(codeAway)
+		unreachable := fault.Conflict("ssh cannot reach %s (%s); check that `ssh %[1]s` works", t.Address, said)
+		return unreachable.WithCode(codeAway)
 	case status == notFound:
 		return refuse("Commander is not on %s (%s); run `commander node add %[1]s` again", t.Address, said)
 	}
 	return refuse("Commander cannot run on %s: %s", t.Address, cmp.Or(said, "its login runs no command"))
-}
-
-// Dial opens a link to the process that has the data directory of that name, which is started if need be.
-func (t Target) Dial(ctx context.Context, dataDir string) (io.ReadWriteCloser, error) {
-	life, end := context.WithCancel(context.Background())
-	script := fmt.Sprintf(`exec "$HOME/%s" machine --data-dir "$HOME/%s/%s"`, program, Folder, dataDir)
-	cmd, words, err := t.command(life, script)
-	c := &conn{cmd: cmd, end: end}
-	if err == nil {
-		err = c.start()
-	}
-	if err != nil {
-		end()
-		return nil, err
-	}
-	stop := context.AfterFunc(ctx, end)
-	isReady := skipTo(c.Reader, Ready)
-	if stop() && isReady {
-		return c, nil
-	}
-	time.AfterFunc(time.Second, end) // it has usually ended by itself, and its status says why
-	c.wait()
-	return nil, t.explain(ctx, cmd, words)
-}
-
-// skipTo reads up to the end of the line that ends in marker.
-func skipTo(output *bufio.Reader, marker string) (isFound bool) {
-	for read := 0; read < mostChatter; {
-		text, err := output.ReadSlice('\n')
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return false
-		}
-		if bytes.HasSuffix(text, []byte(marker+"\n")) {
-			return true
-		}
-		read += len(text)
-	}
-	return false
-}
-
-// conn is the input and output of ssh.
-type conn struct {
-	*bufio.Reader
-	io.Writer
-	cmd    *exec.Cmd
-	end    func()
-	waited sync.Once
-}
-
-func (c *conn) start() error {
-	input, inErr := c.cmd.StdinPipe()
-	output, outErr := c.cmd.StdoutPipe()
-	c.Reader, c.Writer = bufio.NewReader(output), input
-	return cmp.Or(inErr, outErr, c.cmd.Start())
-}
-
-// wait also closes the pipes.
-func (c *conn) wait() { c.waited.Do(func() { _ = c.cmd.Wait() }) }
-
-func (c *conn) Close() error {
-	c.end()
-	c.wait()
-	return nil
 }

@@ -16,7 +16,7 @@ import (
 	"commander/shared/model"
 )
 
-// Versions remembers those of the agents' programs, because some take seconds to say. The zero value is ready.
+// Versions remembers the versions of the agents' programs, because some take seconds to say. The zero value is ready.
 type Versions struct {
 	byStamp sync.Map
 	asking  singleflight.Group
@@ -32,18 +32,22 @@ func (v *Versions) Learn(ctx context.Context, env agent.Environment, agents []ag
 		if !isFound || !saysVersion(a.Traits()) || v.of(path) != "" {
 			continue
 		}
-		wg.Go(func() {
-			_, _, _ = v.asking.Do(path, func() (any, error) {
-				before := stamp(path)
-				said, _ := try(ctx, env, path) // doctor reports a program that does not run
-				v.byStamp.Store(before, Number(said))
-				return said, nil
-			})
-		})
+		wg.Go(func() { v.ask(ctx, env, path) })
 	}
 	wg.Wait()
 }
 
+// ask runs a program for its version, or waits for the run that is under way.
+func (v *Versions) ask(ctx context.Context, env agent.Environment, path string) {
+	_, _, _ = v.asking.Do(path, func() (any, error) {
+		before := stamp(path)
+		said, _ := try(ctx, env, path) // doctor reports a program that does not run
+		v.byStamp.Store(before, Number(said))
+		return said, nil
+	})
+}
+
+// of returns a program's version, or "" if that is not known.
 func (v *Versions) of(path string) string {
 	known, _ := v.byStamp.Load(stamp(path))
 	version, _ := known.(string)

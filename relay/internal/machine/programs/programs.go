@@ -44,18 +44,22 @@ func Check(ctx context.Context, env agent.Environment, agents []agent.Agent) []m
 		case !isFound:
 			p.Problem = "not on the PATH; " + need.Advice()
 		case need.Name == git.Name || saysVersion(need):
-			wg.Go(func() {
-				p.Version, p.Problem = try(ctx, env, path)
-				p.Untested = isNewer(p.Version, need.Tested)
-				if p.Slow = p.Problem != "" && ctx.Err() != nil; p.Slow {
-					p.Problem = fmt.Sprintf("%s did not say its version within %s; if the machine is busy, try later",
-						path, versionLimit)
-				}
-			})
+			wg.Go(func() { fillVersion(ctx, env, p) })
 		}
 	}
 	wg.Wait()
 	return programs
+}
+
+// fillVersion runs a program that has been found, and notes its version or its problem.
+func fillVersion(ctx context.Context, env agent.Environment, p *model.Program) {
+	p.Version, p.Problem = try(ctx, env, p.Path)
+	p.Untested = isNewer(p.Version, p.TestedVersion)
+	p.Slow = p.Problem != "" && ctx.Err() != nil
+	if p.Slow {
+		p.Problem = fmt.Sprintf("%s did not say its version within %s; if the machine is busy, try later",
+			p.Path, versionLimit)
+	}
 }
 
 var git = agent.Traits{Name: "git", Program: "git", Install: "worktrees and changes need it"}
@@ -63,6 +67,7 @@ var git = agent.Traits{Name: "git", Program: "git", Install: "worktrees and chan
 // saysVersion is false for a user's own command, which might do anything with --version.
 func saysVersion(t agent.Traits) bool { return t.Tested != "" }
 
+// try runs a program with --version.
 func try(ctx context.Context, env agent.Environment, path string) (version, problem string) {
 	cmd := exec.CommandContext(ctx, path, "--version")
 	cmd.Env, cmd.Dir, cmd.WaitDelay = env, "/", time.Second

@@ -38,7 +38,8 @@ func (u uploads) Purge(purgedVisits func(sessions []uuid.UUID) ([]model.Visit, e
 	byItsClock := func(sessions []uuid.UUID) ([]model.Visit, error) {
 		visits, err := purgedVisits(sessions)
 		for i, v := range visits {
-			visits[i].Began, visits[i].Ended = v.Began.Add(u.m.ahead), v.Ended.Add(u.m.ahead)
+			visits[i].Began = v.Began.Add(u.m.ahead)
+			visits[i].Ended = v.Ended.Add(u.m.ahead)
 		}
 		return visits, err
 	}
@@ -56,8 +57,7 @@ func (b briefs) Save(conversation uuid.UUID, markdown string) (string, error) {
 }
 
 func (b briefs) Sweep(now time.Time) error {
-	_, err := askQuickly[any](b.m, "Briefs.Sweep", now.Add(b.m.ahead))
-	return err
+	return b.m.tellQuickly("Briefs.Sweep", now.Add(b.m.ahead))
 }
 
 func (b briefs) Purge(purgesOf func(conversations []uuid.UUID) ([]model.Purge, error)) error {
@@ -81,6 +81,5 @@ func clean[T any](m *Machine, list string, choose func([]uuid.UUID) ([]T, error)
 	if err != nil || len(chosen) == 0 {
 		return err
 	}
-	_, err = askQuickly[any](m, remove, chosen)
-	return err
+	return m.tellQuickly(remove, chosen)
 }

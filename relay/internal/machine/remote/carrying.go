@@ -15,11 +15,14 @@ var commitName = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 // checkCommits passes err on, or else refuses names that another machine's git might take for anything but a commit.
 func (m *Machine) checkCommits(err error, commits ...string) error {
 	const most = 10_000
-	isOther := func(name string) bool { return !commitName.MatchString(name) }
-	if err == nil && (len(commits) > most || slices.ContainsFunc(commits, isOther)) {
+	if err != nil {
+		return err
+	}
+	isNoCommit := func(name string) bool { return !commitName.MatchString(name) }
+	if len(commits) > most || slices.ContainsFunc(commits, isNoCommit) {
 		return m.errNonsense(errors.New("what it sent are no commits"))
 	}
-	return err
+	return nil
 }
 
 func (g git) Ancestry(ctx context.Context, dir, start string) ([]string, error) {

@@ -22,6 +22,7 @@ type catalog struct {
 	askedAt time.Time
 }
 
+// builtIn returns the server's own agents, without those that need a root and have none on the machine.
 func (c *catalog) builtIn() []agent.Agent {
 	return slices.DeleteFunc(registry.All(), func(a agent.Agent) bool {
 		isItsRoot := func(r agent.Root) bool { return r.Agent == a.Traits().Name }
@@ -33,19 +34,24 @@ func (c *catalog) All() (agents []agent.Agent, problems []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if time.Since(c.askedAt) > catalogLife {
-		// Without an answer, the last one stands, and the next call says that the machine is away.
-		if defined, err := askQuickly[Definitions](c.m, "Machine.Definitions"); err == nil {
-			defined.Agents = keepFirst(defined.Agents, mostAgents, func(d agent.Definition) bool {
-				return isOwnAgent(d.Name) && len(d.Command) > 0 && d.Title == word(d.Title)
-			})
-			c.defined, c.askedAt = defined, time.Now()
-		}
+		c.refreshLocked()
 	}
 	agents = c.builtIn()
 	for _, d := range c.defined.Agents {
 		agents = append(agents, custom.Agent{Definition: d})
 	}
 	return agents, c.defined.Problems
+}
+
+func (c *catalog) refreshLocked() {
+	defined, err := askQuickly[Definitions](c.m, "Machine.Definitions")
+	if err != nil {
+		return // the last answer stands, and the next call says that the machine is away
+	}
+	defined.Agents = keepFirst(defined.Agents, mostAgents, func(d agent.Definition) bool {
+		return isOwnAgent(d.Name) && len(d.Command) > 0 && d.Title == word(d.Title)
+	})
+	c.defined, c.askedAt = defined, time.Now()
 }
 
 func (c *catalog) Named(name string) agent.Agent {

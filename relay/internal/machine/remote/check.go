@@ -22,11 +22,16 @@ import (
 	"commander/shared/version"
 )
 
+// This file makes what a machine has sent fit to be recorded and shown: bounded, and of values that the server knows.
+
 // The most that is taken from a machine.
 const (
-	longestPath, longestWord, longestText = 4096, 200, 4 << 10
-	mostRoots, mostAgents                 = 64, 200
-	mostHolders                           = 2000
+	longestPath = 4096
+	longestWord = 200
+	longestText = 4 << 10
+	mostRoots   = 64
+	mostAgents  = 200
+	mostHolders = 2000
 	// mostRuns is of one session, which has two while one replaces the other.
 	mostRuns = 8
 	// mostCount keeps a run's counters within what Postgres adds up.
@@ -57,14 +62,18 @@ func among(sent string, known ...string) string {
 	return ""
 }
 
+func clamp[T cmp.Ordered](value, least, most T) T { return min(max(value, least), most) }
+
 // keepFirst returns up to most of the items that are good.
 func keepFirst[T any](items []T, most int, isGood func(T) bool) []T {
 	good := slices.DeleteFunc(items, func(item T) bool { return !isGood(item) })
-	return append([]T{}, good[:min(len(good), most)]...)
+	return notNil(good[:min(len(good), most)])
 }
 
 func checkGreeting(g Greeting) (Greeting, error) {
-	g.Version, g.Hostname, g.Platform = word(g.Version), word(g.Hostname), word(g.Platform)
+	g.Version = word(g.Version)
+	g.Hostname = word(g.Hostname)
+	g.Platform = word(g.Platform)
 	if g.Protocol < OldestProtocol {
 		return g, fault.Conflict("the machine has Commander %s, which is too old for this server's %s; "+
 			"upgrade it there", g.Version, version.Version).WithCode("machine_too_old")
@@ -87,7 +96,8 @@ func isOwnAgent(name string) bool { return agentName.MatchString(name) && regist
 
 func checkStatus(s Status) Status {
 	const most = 1 << 16
-	s.Load, s.CPUs = min(max(s.Load, 0), most), min(max(s.CPUs, 0), most)
+	s.Load = clamp(s.Load, 0, most)
+	s.CPUs = clamp(s.CPUs, 0, most)
 	s.Agents = keepFirst(s.Agents, mostAgents, agentName.MatchString)
 	slices.SortFunc(s.Redrawn, func(a, b uuid.UUID) int { return bytes.Compare(a[:], b[:]) })
 	s.Redrawn = slices.Compact(s.Redrawn)
@@ -95,27 +105,34 @@ func checkStatus(s Status) Status {
 }
 
 func checkAgents(list model.Agents) model.Agents {
-	list.Agents = keepFirst(list.Agents, mostAgents, func(a model.Agent) bool { return agentName.MatchString(a.Name) })
+	surfaces := []string{model.Terminal, model.Chat}
+	isSurface := func(name string) bool { return slices.Contains(surfaces, name) }
+	isWellNamed := func(a model.Agent) bool { return agentName.MatchString(a.Name) }
+	list.Agents = keepFirst(list.Agents, mostAgents, isWellNamed)
 	for i := range list.Agents {
 		a := &list.Agents[i]
 		a.Title, a.Version = word(a.Title), word(a.Version)
-		a.Surfaces = keepFirst(a.Surfaces, 2, func(s string) bool { return s == model.Terminal || s == model.Chat })
-		a.Modes, a.Models = append([]string{}, a.Modes...), append([]string{}, a.Models...)
+		a.Surfaces = keepFirst(a.Surfaces, len(surfaces), isSurface)
+		a.Modes, a.Models = notNil(a.Modes), notNil(a.Models)
 	}
-	list.Problems = append([]string{}, list.Problems...)
+	list.Problems = notNil(list.Problems)
 	return list
 }
+
+// notNil returns a copy that is [] in JSON, and never null.
+func notNil[T any](items []T) []T { return append([]T{}, items...) }
 
 // checkRun returns a run as it may be recorded. clock is the machine's own time as it sent that.
 func checkRun(r protocol.Run, clock time.Time) protocol.Run {
 	outcomes := []string{model.Done, model.Failed, model.Interrupted}
 	r.Activity = among(r.Activity, model.Working, model.Waiting, model.Idle)
-	r.LastOutcome, r.Unread = among(r.LastOutcome, outcomes...), among(r.Unread, outcomes...)
+	r.LastOutcome = among(r.LastOutcome, outcomes...)
+	r.Unread = among(r.Unread, outcomes...)
 	for i, event := range r.LastMissed {
 		r.LastMissed[i] = among(event, model.Waiting, model.Done, model.Failed)
 	}
 	for _, counter := range []*int{&r.Moves, &r.Turns, &r.Missed, &r.Marks, &r.Uses} {
-		*counter = min(max(*counter, 0), mostCount)
+		*counter = clamp(*counter, 0, mostCount)
 	}
 	t := &r.Tuning
 	for _, text := range []*string{
@@ -124,41 +141,53 @@ func checkRun(r protocol.Run, clock time.Time) protocol.Run {
 	} {
 		*text = word(*text)
 	}
-	r.Cwd, r.LastWords = line.Text(r.Cwd, longestPath), line.Text(r.LastWords, longestText)
+	r.Cwd = line.Text(r.Cwd, longestPath)
+	r.LastWords = line.Text(r.LastWords, longestText)
 	if r.Cols != 0 || r.Rows != 0 {
 		r.Cols, r.Rows = model.ClampSize(r.Cols, r.Rows)
 	}
 	if !r.WorkedAt.IsZero() { // the two clocks may differ by any amount
-		r.WorkedAt = time.Now().Add(-max(clock.Sub(r.WorkedAt), 0))
+		ago := max(clock.Sub(r.WorkedAt), 0)
+		r.WorkedAt = time.Now().Add(-ago)
 	}
 	if r.Request != nil {
-		r.Request.Options = append([]model.Option{}, r.Request.Options...)
+		r.Request.Options = notNil(r.Request.Options)
 	}
-	r.Failure, r.Allowances = checkFailure(r.Failure), checkAllowances(r.Allowances)
-	if e := r.Ending; e != nil {
-		e.Reason = cmp.Or(among(e.Reason, model.Stopped, model.Parked, model.Trashed), model.Exited)
-		e.Message = line.Text(e.Message, longestText)
-		if e.ExitCode != nil {
-			*e.ExitCode = min(max(*e.ExitCode, -1), math.MaxUint16)
-		}
-	}
+	r.Failure = checkFailure(r.Failure)
+	r.Allowances = checkAllowances(r.Allowances)
+	r.Ending = checkEnding(r.Ending)
 	return r
 }
 
-// checkFailure leaves the times as they are, since a failure that differs from the last one is news.
-func checkFailure(e *model.TurnError) *model.TurnError {
-	if e != nil {
-		e.Kind = cmp.Or(
-			among(e.Kind, model.UsageLimit, model.Overloaded, model.SignedOut, model.ContextFull),
-			model.OtherFailure,
-		)
-		e.Message, e.Status = line.Text(e.Message, longestText), min(max(e.Status, 0), 999)
+func checkEnding(e *model.Ending) *model.Ending {
+	if e == nil {
+		return nil
+	}
+	reason := among(e.Reason, model.Stopped, model.Parked, model.Trashed)
+	e.Reason = cmp.Or(reason, model.Exited)
+	e.Message = line.Text(e.Message, longestText)
+	if e.ExitCode != nil {
+		*e.ExitCode = clamp(*e.ExitCode, -1, math.MaxUint16)
 	}
 	return e
 }
 
+// checkFailure leaves the times as they are, since a failure that differs from the last one is news.
+func checkFailure(e *model.TurnError) *model.TurnError {
+	const highestStatus = 999
+	if e == nil {
+		return nil
+	}
+	kind := among(e.Kind, model.UsageLimit, model.Overloaded, model.SignedOut, model.ContextFull)
+	e.Kind = cmp.Or(kind, model.OtherFailure)
+	e.Message = line.Text(e.Message, longestText)
+	e.Status = clamp(e.Status, 0, highestStatus)
+	return e
+}
+
 func checkAllowances(all *model.Allowances) *model.Allowances {
-	const mostLimits, longestPeriod = 8, 366 * 24 * 60
+	const mostLimits = 8
+	const longestPeriod = 366 * 24 * 60 // a year, in minutes
 	if all != nil {
 		all.Limits = keepFirst(all.Limits, mostLimits, func(a model.Allowance) bool {
 			return a.Minutes > 0 && a.Minutes <= longestPeriod && a.UsedPercent >= 0
@@ -183,9 +212,14 @@ func checkHolders(sent []model.Holder, isOwn func(session uuid.UUID) bool) []mod
 	})
 	for i, h := range holders {
 		holders[i] = model.Holder{
-			Conversation: h.Conversation, Kind: h.Kind, SessionID: h.SessionID, PID: h.PID,
-			Cwd: line.Text(h.Cwd, longestPath), Root: line.Text(h.Root, longestPath),
-			Short: word(h.Short), CLIVersion: word(h.CLIVersion),
+			Conversation: h.Conversation,
+			Kind:         h.Kind,
+			SessionID:    h.SessionID,
+			PID:          h.PID,
+			Cwd:          line.Text(h.Cwd, longestPath),
+			Root:         line.Text(h.Root, longestPath),
+			Short:        word(h.Short),
+			CLIVersion:   word(h.CLIVersion),
 		}
 	}
 	return holders
@@ -194,5 +228,8 @@ func checkHolders(sent []model.Holder, isOwn func(session uuid.UUID) bool) []mod
 // isEntryName refuses a name that would lead a walk anywhere but one level down.
 func isEntryName(name string) bool {
 	const longest = 1024
-	return name != "" && name != "." && name != ".." && len(name) <= longest && !strings.ContainsAny(name, "/\x00")
+	if name == "" || name == "." || name == ".." {
+		return false
+	}
+	return len(name) <= longest && !strings.ContainsAny(name, "/\x00")
 }

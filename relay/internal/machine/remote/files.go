@@ -2,14 +2,11 @@ package remote
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"commander/relay/internal/machine"
@@ -50,11 +47,13 @@ func (f files) List(ctx context.Context, root string, requests []machine.ListReq
 			questions[i] = ListRequest{request, Name(request.Path)}
 		}
 		answers, err := ask[[]Directory](ctx, f.m, "Files.List", root, questions)
-		if answers, err = oneEach(f.m, len(batch), answers, err); err != nil {
+		answers, err = oneEach(f.m, len(batch), answers, err)
+		if err != nil {
 			return nil, err
 		}
 		for i, answer := range answers {
-			if count += len(answer.Entries); count > mostEntries {
+			count += len(answer.Entries)
+			if count > mostEntries {
 				return nil, f.m.errNonsense(fmt.Errorf("%s has over %d files at one depth", root, mostEntries))
 			}
 			directories = append(directories, answer.unpack(batch[i]))
@@ -73,10 +72,8 @@ func (d Directory) unpack(request machine.ListRequest) machine.Directory {
 	}
 	for _, e := range d.Entries {
 		if name := string(e.Name); isEntryName(name) {
-			directory.Entries = append(
-				directory.Entries,
-				machine.DirectoryEntry{Name: name, IsDir: e.IsDir, IsLink: e.IsLink},
-			)
+			entry := machine.DirectoryEntry{Name: name, IsDir: e.IsDir, IsLink: e.IsLink}
+			directory.Entries = append(directory.Entries, entry)
 		}
 	}
 	return directory
@@ -90,7 +87,8 @@ func (f files) Stat(ctx context.Context, root string, paths []string) ([]machine
 			names[i] = Name(path)
 		}
 		answers, err := ask[[]FileStatus](ctx, f.m, "Files.Stat", root, names)
-		if answers, err = oneEach(f.m, len(batch), answers, err); err != nil {
+		answers, err = oneEach(f.m, len(batch), answers, err)
+		if err != nil {
 			return nil, err
 		}
 		for _, answer := range answers {
@@ -160,65 +158,14 @@ func (f files) write(ctx context.Context, content io.Reader, call string, args .
 	go func() { sent <- s.Copy(content) }()
 	err = s.Result(nil)
 	release()
-	if unread := <-sent; err != nil && unread != nil && !errors.Is(unread, line.ErrBroken) {
-		return unread
+	copyErr := <-sent
+	hasContentFailed := copyErr != nil && !errors.Is(copyErr, line.ErrBroken)
+	if err != nil && hasContentFailed {
+		return copyErr // the machine's refusal only repeats it
 	}
 	return f.m.explain(ctx, err)
 }
 
 func (f files) Remove(ctx context.Context, root string, removal machine.Removal) error {
 	return f.m.tell(ctx, "Files.Remove", root, removal)
-}
-
-// file is open on the machine for as long as its stream is.
-type file struct {
-	m       *Machine
-	path    string
-	status  machine.FileStatus
-	release func()
-
-	mu     sync.Mutex
-	stream *line.Stream
-}
-
-func (f *file) Status() machine.FileStatus { return f.status }
-
-func (f *file) Close() error {
-	f.release()
-	return nil
-}
-
-func (f *file) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := f.fetch(p, Read{Offset: offset, Size: int64(len(p))})
-	if err == nil && n < len(p) {
-		err = io.EOF
-	}
-	return n, err
-}
-
-func (f *file) Digest(size int64) ([]byte, error) {
-	sum := make([]byte, sha256.Size)
-	_, err := f.fetch(sum, Read{Size: size, IsDigest: true})
-	return sum, err
-}
-
-// fetch fills p with the answer to a read. Every failure is the disk's to its caller, who would otherwise take a lost
-// link for a damaged file.
-func (f *file) fetch(p []byte, read Read) (n int, err error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for err = f.stream.Send(read); err == nil; {
-		var more int
-		if n < len(p) {
-			more, err = f.stream.Read(p[n:])
-		} else if _, err = f.stream.Read(make([]byte, 1)); err == nil {
-			err = fmt.Errorf("%w: more bytes came than were asked for", line.ErrProtocol)
-		}
-		n += more
-	}
-	if err == io.EOF { //nolint:errorlint // only the stream's own end counts
-		return n, nil
-	}
-	f.release()
-	return n, &fs.PathError{Op: "read", Path: f.path, Err: f.m.explain(context.Background(), err)}
 }

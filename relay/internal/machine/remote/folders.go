@@ -22,8 +22,7 @@ func (f folders) List(path string) (model.Listing, error) {
 }
 
 func (f folders) Check(path string) error {
-	_, err := askQuickly[any](f.m, "Folders.Check", path)
-	return err
+	return f.m.tellQuickly("Folders.Check", path)
 }
 
 func (f folders) Mark(path string) (model.FolderMark, error) {

@@ -47,16 +47,23 @@ func (p *processes) isAdopted(session uuid.UUID) bool {
 	return isAdopted
 }
 
+// adopted lists the sessions that may have a run on the machine.
+func (p *processes) adopted() []uuid.UUID {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Collect(maps.Keys(p.states))
+}
+
 // Watch also makes this the machine's only link.
 func (p *processes) Watch(ctx context.Context, changed func(session uuid.UUID)) error {
 	p.changed = changed
 	defer context.AfterFunc(ctx, p.m.line.Close)()
 	var first []State
-	s, release, err := p.m.begin(context.Background(), &first, "Runs.Watch", slices.Collect(maps.Keys(p.states)))
+	s, release, err := p.m.begin(context.Background(), &first, "Runs.Watch", p.adopted())
 	if err != nil {
 		return err
 	}
-	// All at once, lest a session be parked for a run that has yet to be taken.
+	// These are taken before any change is reported, or a session could be parked for a run that is yet to be taken.
 	for _, state := range first {
 		p.take(state)
 	}
@@ -170,8 +177,10 @@ func (p *processes) inDoubt(err error) error {
 
 func (p *processes) End(ctx context.Context, end protocol.End) (protocol.Run, error) {
 	run, err := p.change(ctx, "End", p.sessionOf(end.Run), end.Run, end)
-	isSaidGone := errors.Is(err, model.ErrNotLive) || err == nil && run.Ending == nil
-	if isSaidGone && p.sessionOf(end.Run) != uuid.Nil { // the server would go on asking for ever
+	// An answer without an ending means that the run is gone. If it is still listed, the server would ask for ever.
+	hasNoEnding := err == nil && run.Ending == nil
+	isSaidGone := hasNoEnding || errors.Is(err, model.ErrNotLive)
+	if isSaidGone && p.sessionOf(end.Run) != uuid.Nil {
 		return run, p.m.errNonsense(errors.New("a run was not ended"))
 	}
 	return run, err
@@ -187,13 +196,11 @@ func (p *processes) Forget(ctx context.Context, forget protocol.Forget) error {
 }
 
 func (p *processes) CheckLaunch(agentName string, launch agent.Launch) error {
-	_, err := askQuickly[any](p.m, "Starter.CheckLaunch", agentName, launch)
-	return err
+	return p.m.tellQuickly("Starter.CheckLaunch", agentName, launch)
 }
 
 func (p *processes) CheckSurface(surface string) error {
-	_, err := askQuickly[any](p.m, "Starter.CheckSurface", surface)
-	return err
+	return p.m.tellQuickly("Starter.CheckSurface", surface)
 }
 
 func (p *processes) Prepare(ctx context.Context, agentName string, launch agent.Launch) (protocol.Command, error) {
@@ -222,7 +229,7 @@ func (p *processes) Describe(ctx context.Context, label protocol.Label) error {
 }
 
 func (p *processes) NoteViewed(ctx context.Context) {
-	_ = p.m.tell(ctx, "Runs.NoteViewed") // typing is news again in seconds anyway
+	_ = p.m.tell(ctx, "Runs.NoteViewed") // a host that misses this reports typing again within seconds anyway
 }
 
 // Holders gives the last that it heard of, if the machine does not answer. Those may well be running still.
@@ -240,5 +247,5 @@ func (p *processes) Holders() ([]model.Holder, map[string]error) {
 	if err == nil {
 		p.holders = holders
 	}
-	return append([]model.Holder{}, p.holders...), troubles
+	return notNil(p.holders), troubles
 }

@@ -1,8 +1,10 @@
 package remote
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"io"
 	"io/fs"
@@ -20,6 +22,7 @@ import (
 	"commander/relay/internal/host/protocol"
 	"commander/relay/internal/machine"
 	"commander/relay/internal/machine/line"
+	"commander/relay/internal/testing/must"
 	"commander/shared/fault"
 	"commander/shared/model"
 )
@@ -177,6 +180,19 @@ func TestALostLinkIsNeverTheEndOfAFileNorAnUntouchedPrompt(t *testing.T) {
 	for _, want := range []string{"not_confirmed", model.CodeNodeDown} {
 		if err := m.Processes().Input(t.Context(), protocol.Input{}); fault.From(err).Code != want {
 			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestAnAnswerOfTheWrongLengthIsNoDigest(t *testing.T) {
+	for _, size := range []int{sha256.Size - 1, sha256.Size + 1} {
+		m := liar{"Files.Open": func(s *line.Stream) {
+			answer := bytes.NewReader(make([]byte, size))
+			_ = errors.Join(s.Reply(FileStatus{}, nil), s.Receive(new(Read)), s.Copy(answer))
+		}}.adopt(t, nil)
+		file := must.Get(m.Files().Open(t.Context(), "/root", "a"))
+		if _, err := file.Digest(0); fault.From(err).Status != http.StatusBadGateway {
+			t.Errorf("%d bytes gave %v", size, err)
 		}
 	}
 }

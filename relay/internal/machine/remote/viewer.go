@@ -21,9 +21,10 @@ const dropLimit = 2 * time.Second
 // viewer passes a WebSocket's bytes to and from the machine, as they are. So the host's pings reach the browser, and
 // its measure of a slow viewer takes in the whole way.
 type viewer struct {
-	stream *line.Stream
-	socket net.Conn
-	why    atomic.Pointer[string]
+	stream     *line.Stream
+	socket     net.Conn
+	why        atomic.Pointer[string] // the server has dropped it
+	isReviving atomic.Bool
 }
 
 func (p *processes) View(ctx context.Context, view protocol.View, socket net.Conn) (machine.Viewer, error) {
@@ -40,19 +41,14 @@ func (v *viewer) Serve(revive func() error) (dropped string) {
 	defer v.close()
 	running.Go(v.passKeys)
 
-	var isReviving atomic.Bool
 	v.stream.OnValue = func(value json.RawMessage) {
 		var signal protocol.Signal
-		_ = json.Unmarshal(value, &signal) // then it says nothing
+		_ = json.Unmarshal(value, &signal) // one that cannot be read asks for nothing
 		if websock.Reason(signal.Drop).IsKnown() {
 			dropped = signal.Drop
 		}
-		if signal.Revive && !isReviving.Swap(true) {
-			running.Go(func() {
-				refusal := protocol.ProblemOf(revive())
-				isReviving.Store(false)
-				_ = v.stream.Send(protocol.Signal{Revived: true, Refusal: refusal}) // Serve hears of a lost link
-			})
+		if signal.Revive {
+			v.startReviving(&running, revive)
 		}
 	}
 	_, _ = io.Copy(v.socket, v.stream) // however it ends, so does the socket
@@ -60,6 +56,18 @@ func (v *viewer) Serve(revive func() error) (dropped string) {
 		return *why
 	}
 	return dropped
+}
+
+// startReviving calls revive and sends the machine its result, unless an earlier call is still under way.
+func (v *viewer) startReviving(running *sync.WaitGroup, revive func() error) {
+	if v.isReviving.Swap(true) {
+		return
+	}
+	running.Go(func() {
+		refusal := protocol.ProblemOf(revive())
+		v.isReviving.Store(false)
+		_ = v.stream.Send(protocol.Signal{Revived: true, Refusal: refusal}) // Serve hears of a lost link
+	})
 }
 
 func (v *viewer) passKeys() {

@@ -99,16 +99,18 @@ func (f files) Open(ctx context.Context, s *line.Stream, root string, path remot
 		return err
 	}
 	defer file.Close()
-	for err = s.Reply(packStatus(file.Status()), nil); err == nil; {
-		var read remote.Read
-		if err = s.Receive(&read); err == nil {
-			err = answerRead(s, file, read)
-		}
+	err = s.Reply(packStatus(file.Status()), nil)
+	for err == nil {
+		err = answerNextRead(s, file)
 	}
-	return nil
+	return nil // the stream has been closed, or has carried the failure
 }
 
-func answerRead(s *line.Stream, file machine.File, read remote.Read) error {
+func answerNextRead(s *line.Stream, file machine.File) error {
+	var read remote.Read
+	if err := s.Receive(&read); err != nil {
+		return err
+	}
 	if !read.IsDigest {
 		return s.Copy(io.NewSectionReader(file, read.Offset, read.Size))
 	}

@@ -3,16 +3,11 @@ package served
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
-	"sync"
-	"time"
 
 	"github.com/google/uuid"
 
 	"commander/relay/internal/agent"
 	"commander/relay/internal/host/protocol"
-	"commander/relay/internal/host/surface"
 	"commander/relay/internal/machine"
 	"commander/relay/internal/machine/line"
 	"commander/relay/internal/machine/remote"
@@ -25,81 +20,6 @@ type launcher interface {
 	CheckSurface(surface string) error
 	Prepare(ctx context.Context, agentName string, launch agent.Launch) (protocol.Command, error)
 	Try(ctx context.Context, command protocol.Command, dir string) error
-}
-
-// follower is the link that hears of the runs. It is sent states, so one that falls behind costs no memory.
-type follower struct {
-	line    *line.Line
-	changed map[uuid.UUID]bool // guarded by Machine.mu
-	wake    chan struct{}
-}
-
-func (m *Machine) noteChange(session uuid.UUID) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if f := m.follower; f != nil {
-		f.changed[session] = true
-		surface.Signal(f.wake)
-	}
-}
-
-func (m *Machine) stateOf(session uuid.UUID) remote.State {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.stamp++
-	return remote.State{Session: session, Stamp: m.stamp, Runs: m.local.Processes().Runs(session), Clock: time.Now()}
-}
-
-// follow makes l the only link, and returns once no other can start a run.
-func (m *Machine) follow(l *line.Line) *follower {
-	f := &follower{line: l, changed: map[uuid.UUID]bool{}, wake: make(chan struct{}, 1)}
-	m.mu.Lock()
-	earlier := m.follower
-	m.follower, m.screens = f, nil
-	m.mu.Unlock()
-	if earlier != nil && earlier.line != l {
-		earlier.line.Close()
-	}
-	m.starting.Lock()
-	defer m.starting.Unlock()
-	return f
-}
-
-func (m *Machine) unfollow(f *follower) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.follower == f {
-		m.follower = nil
-	}
-}
-
-func (m *Machine) takeChanged(f *follower) []uuid.UUID {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	defer clear(f.changed)
-	return slices.Collect(maps.Keys(f.changed))
-}
-
-// endAllBut ends and forgets the runs of all other sessions.
-func (m *Machine) endAllBut(kept []uuid.UUID) {
-	processes, ctx := m.local.Processes(), context.Background()
-	var ending sync.WaitGroup
-	for _, session := range processes.Sessions() {
-		if slices.Contains(kept, session) {
-			continue
-		}
-		for _, run := range processes.Runs(session) {
-			ending.Go(func() {
-				if ended, err := processes.End(ctx, protocol.End{Run: run.ID, Reason: model.Parked}); err == nil {
-					_ = processes.Forget(
-						ctx,
-						protocol.Forget{Run: run.ID, Ending: ended.Ending},
-					) // the next link tries again
-				}
-			})
-		}
-	}
-	ending.Wait()
 }
 
 // runs is the calls of [machine.Processes]. Those that change a run also answer with its session's state.
@@ -119,7 +39,8 @@ func (r runs) Watch(s *line.Stream, live []uuid.UUID) {
 	for i, session := range live {
 		states[i] = m.stateOf(session)
 	}
-	for err := s.Reply(states, nil); err == nil; {
+	err := s.Reply(states, nil)
+	for err == nil {
 		select {
 		case <-r.line.Lost():
 			return
@@ -192,48 +113,4 @@ func (r runs) Holders() remote.Holders {
 		answer.Troubles[root] = trouble.Error()
 	}
 	return answer
-}
-
-// restlessAfter is how many statuses may find a screen changing, before it is reported all the same.
-const restlessAfter = 3
-
-// screenState is what the last status found of a run's screen.
-type screenState struct {
-	lastOutput time.Time
-	unreported int // how many statuses have found it changed since it was last reported
-}
-
-// next returns the state after another status, and whether that reports the screen.
-func (was screenState) next(lastOutput time.Time) (now screenState, isDue bool) {
-	isAtRest := lastOutput.Equal(was.lastOutput)
-	if isAtRest || was.unreported+1 >= restlessAfter {
-		return screenState{lastOutput, 0}, !isAtRest || was.unreported > 0
-	}
-	return screenState{lastOutput, was.unreported + 1}, false
-}
-
-// redrawn returns the sessions whose screens have come to rest, or have been changing for a while, as in a long turn.
-// The server keeps those, for when the link is lost.
-func (m *Machine) redrawn(ctx context.Context) (sessions []uuid.UUID) {
-	m.mu.Lock()
-	before := m.screens
-	m.mu.Unlock()
-	now := map[uuid.UUID]screenState{}
-	processes := m.local.Processes()
-	for _, session := range processes.Sessions() {
-		for _, run := range processes.Runs(session) {
-			use, err := processes.Use(ctx, protocol.UseQuery{Run: run.ID})
-			if err != nil {
-				continue
-			}
-			var isDue bool
-			if now[run.ID], isDue = before[run.ID].next(use.LastOutput); isDue {
-				sessions = append(sessions, session)
-			}
-		}
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.screens = now
-	return sessions
 }

@@ -43,7 +43,7 @@ type Machine struct {
 	stamp    int64     // of the last [remote.State]
 	screens  map[uuid.UUID]screenState
 
-	turns sync.Map // of [git]
+	worktreeLocks sync.Map // see [git]
 
 	watching  sync.Mutex // guards stopWatch
 	stopWatch func()     // ends the watch on the files, and waits for that
@@ -59,13 +59,13 @@ func New(ctx context.Context, local machine.Machine, instance uuid.UUID) (*Machi
 func (m *Machine) Serve(l *line.Line) {
 	calls := line.Calls{}
 	line.Offer(calls, "Link", link{m, l})
-	line.Offer(calls, "Machine", whole{m.local})
+	line.Offer(calls, "Machine", general{m.local})
 	line.Offer(calls, "Runs", runs{m, l, m.local.Processes()})
 	line.Offer[launcher](calls, "Starter", m.local.Processes())
 	line.Offer(calls, "Files", files{m, m.local.Files()})
 	line.Offer(calls, "Ports", ports{m.local.Ports()})
 	line.Offer(calls, "Folders", m.local.Folders())
-	line.Offer[machine.Git](calls, "Git", git{m.local.Git(), &m.turns})
+	line.Offer[machine.Git](calls, "Git", git{m.local.Git(), &m.worktreeLocks})
 	line.Offer(calls, "Sources", m.local.Sources())
 	line.Offer(calls, "Uploads", m.local.Uploads())
 	line.Offer(calls, "Briefs", m.local.Briefs())
@@ -127,22 +127,22 @@ func (k link) Status(ctx context.Context) remote.Status {
 
 func (k link) Dismiss(why remote.Dismissal) { k.m.dismissal.Store(&why) }
 
-// whole is the calls that belong to none of a machine's parts.
-type whole struct{ local machine.Machine }
+// general is the calls that belong to none of a machine's parts.
+type general struct{ local machine.Machine }
 
-func (w whole) Agents(ctx context.Context, withVersions bool) model.Agents {
-	return w.local.Agents(ctx, withVersions)
+func (g general) Agents(ctx context.Context, withVersions bool) model.Agents {
+	return g.local.Agents(ctx, withVersions)
 }
 
-func (w whole) CheckUp(ctx context.Context) (model.Checkup, error) { return w.local.CheckUp(ctx) }
+func (g general) CheckUp(ctx context.Context) (model.Checkup, error) { return g.local.CheckUp(ctx) }
 
-func (w whole) JournalRoot(ctx context.Context, agentName string) (string, error) {
-	return w.local.JournalRoot(ctx, agentName)
+func (g general) JournalRoot(ctx context.Context, agentName string) (string, error) {
+	return g.local.JournalRoot(ctx, agentName)
 }
 
-func (w whole) Definitions() (defined remote.Definitions) {
+func (g general) Definitions() (defined remote.Definitions) {
 	var agents []agent.Agent
-	agents, defined.Problems = w.local.Catalog().All()
+	agents, defined.Problems = g.local.Catalog().All()
 	for _, a := range agents {
 		if own, isOwn := a.(custom.Agent); isOwn {
 			defined.Agents = append(defined.Agents, own.Definition)
@@ -161,37 +161,4 @@ func (p ports) Dial(ctx context.Context, s *line.Stream, port int) error {
 	_ = s.Reply(nil, nil) // if it fails, so does the splice
 	machine.Splice(conn, s)
 	return nil
-}
-
-// attachments splits each clean-up in two, since the server's choice cannot travel as a function.
-type attachments struct {
-	uploads machine.Uploads
-	briefs  machine.Briefs
-}
-
-// asked returns what a clean-up asks about, and has it delete nothing.
-func asked[T any](cleanUp func(func([]uuid.UUID) ([]T, error)) error) (ids []uuid.UUID, err error) {
-	err = cleanUp(func(kept []uuid.UUID) ([]T, error) {
-		ids = kept
-		return nil, nil
-	})
-	return ids, err
-}
-
-func answering[T any](chosen []T) func([]uuid.UUID) ([]T, error) {
-	return func([]uuid.UUID) ([]T, error) { return chosen, nil }
-}
-
-func (a attachments) Uploaded() ([]uuid.UUID, error) { return asked(a.uploads.Sweep) }
-func (a attachments) Briefed() ([]uuid.UUID, error)  { return asked(a.briefs.Purge) }
-
-func (a attachments) DeleteUploads(sessions []uuid.UUID) error {
-	return a.uploads.Sweep(answering(sessions))
-}
-
-func (a attachments) PurgeUploads(visits []model.Visit) error {
-	return a.uploads.Purge(answering(visits))
-}
-func (a attachments) PurgeBriefs(purges []model.Purge) error {
-	return a.briefs.Purge(answering(purges))
 }

@@ -23,7 +23,7 @@ func (r runs) View(ctx context.Context, s *line.Stream, view protocol.View) erro
 	revived := make(chan error, 1)
 	s.OnValue = func(value json.RawMessage) {
 		var signal protocol.Signal
-		_ = json.Unmarshal(value, &signal) // then it says nothing
+		_ = json.Unmarshal(value, &signal) // one that cannot be read asks for nothing
 		if signal.Drop != "" {
 			viewer.Drop(signal.Drop)
 		}
@@ -47,7 +47,11 @@ func (r runs) View(ctx context.Context, s *line.Stream, view protocol.View) erro
 		if err := s.Send(protocol.Signal{Revive: true}); err != nil {
 			return err
 		}
-		return <-revived
+		refusal, isAnswered := <-revived
+		if !isAnswered {
+			return line.ErrBroken
+		}
+		return refusal
 	})
 	<-shown
 	return s.Send(protocol.Signal{Drop: dropped})

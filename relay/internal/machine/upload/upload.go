@@ -5,6 +5,7 @@
 package upload
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -19,8 +20,12 @@ import (
 	"commander/shared/model"
 )
 
-// maxName is in bytes, and well within what any file system allows.
-const maxName = 120
+const (
+	// The most bytes of a name's two parts. Together they are well within what any file system allows.
+	maxStem, maxExtension = 90, 30
+	// folderLength is how many random characters name an upload's own folder.
+	folderLength = 10
+)
 
 // Dir is the absolute path of a directory of uploads. It is made when first needed.
 type Dir string
@@ -30,38 +35,41 @@ func (d Dir) Of(session uuid.UUID) string { return filepath.Join(string(d), sess
 
 // Save stores a file under a plain form of name, and returns its path.
 func (d Dir) Save(session uuid.UUID, name string, data []byte) (string, error) {
-	folder := filepath.Join(d.Of(session), strings.ToLower(rand.Text()[:10]))
+	folder := filepath.Join(d.Of(session), strings.ToLower(rand.Text()[:folderLength]))
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return "", err
 	}
-	path := filepath.Join(folder, plain(name))
+	path := filepath.Join(folder, plainName(name))
 	if err := os.WriteFile(path, data, 0o600); err != nil {
 		return "", errors.Join(err, os.RemoveAll(folder))
 	}
 	return path, nil
 }
 
-// plain returns a file name that needs no quoting in a shell, is neither hidden
+// plainName returns a file name that needs no quoting in a shell, is neither hidden
 // nor a flag, and keeps the letters and the extension of name.
-func plain(name string) string {
+func plainName(name string) string {
 	name = name[strings.LastIndexAny(name, `/\`)+1:]
-	words := func(s string, limit int) string {
-		s = strings.Join(strings.FieldsFunc(s, func(r rune) bool {
-			return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) && !strings.ContainsRune("._-", r)
-		}), "_")
-		return strings.Trim(strings.ToValidUTF8(s[:min(len(s), limit)], ""), ".-")
+	extension := filepath.Ext(name)
+	stem := plainWords(strings.TrimSuffix(name, extension), maxStem)
+	stem = cmp.Or(stem, "upload")
+	return strings.TrimSuffix(stem+"."+plainWords(extension, maxExtension), ".")
+}
+
+// plainWords joins the words of text with underscores, and cuts that to limit bytes.
+func plainWords(text string, limit int) string {
+	isSeparator := func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) && !strings.ContainsRune("._-", r)
 	}
-	stem := words(strings.TrimSuffix(name, filepath.Ext(name)), maxName*3/4)
-	if stem == "" {
-		stem = "upload"
-	}
-	return strings.TrimSuffix(stem+"."+words(filepath.Ext(name), maxName/4), ".")
+	joined := strings.Join(strings.FieldsFunc(text, isSeparator), "_")
+	cut := strings.ToValidUTF8(joined[:min(len(joined), limit)], "")
+	return strings.Trim(cut, ".-")
 }
 
 // Read returns the content of a path that Save gave for this session, and refuses any other.
 func (d Dir) Read(session uuid.UUID, path string) ([]byte, error) {
-	refusal := fault.Invalid("%.300q is not one of this session's uploads; attach the file again", path).
-		WithCode("bad_upload")
+	refusal := fault.Invalid("%.300q is not one of this session's uploads; attach the file again", path)
+	refusal = refusal.WithCode("bad_upload")
 	name, inside := strings.CutPrefix(path, d.Of(session)+string(filepath.Separator))
 	if !inside {
 		return nil, refusal
@@ -107,6 +115,9 @@ func (d Dir) Purge(purgedVisits func(sessions []uuid.UUID) ([]model.Visit, error
 
 func (d Dir) deleteDuring(visit model.Visit) error {
 	uploads, err := os.ReadDir(d.Of(visit.SessionID))
+	if errors.Is(err, fs.ErrNotExist) { // a sweep has just deleted them all
+		return nil
+	}
 	for _, folder := range uploads {
 		info, statErr := folder.Info()
 		if statErr == nil && info.ModTime().After(visit.Began) && info.ModTime().Before(visit.Ended) {

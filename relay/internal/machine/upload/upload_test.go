@@ -60,10 +60,19 @@ func TestAnUploadIsAPrivateFileOnTheSessionsNode(t *testing.T) {
 	}
 
 	for name, want := range map[string]string{
-		"shot.png": "shot.png", "": "upload.png", "..": "upload", "../../../token": "token.png", `C:\Users\me\a.PNG`: "a.PNG",
-		"Screen Shot (1) at 9.41\u202fAM.png": "Screen_Shot_1_at_9.41_AM.png", "--help.txt": "help.txt", ".env": "upload.env",
-		"$(reboot)`x`'\n\x00\x1b;.tar.gz": "reboot_x_.tar.gz", "図面\u202e.pdf": "図面.pdf", "\xff.png": "upload.png",
-		strings.Repeat("図", 500) + ".jpeg": strings.Repeat("図", 30) + ".jpeg",
+		"shot.png":          "shot.png",
+		"":                  "upload.png",
+		"..":                "upload",
+		"../../../token":    "token.png",
+		`C:\Users\me\a.PNG`: "a.PNG",
+		"--help.txt":        "help.txt",
+		".env":              "upload.env",
+		"図面\u202e.pdf":      "図面.pdf",
+		"\xff.png":          "upload.png",
+
+		"Screen Shot (1) at 9.41\u202fAM.png": "Screen_Shot_1_at_9.41_AM.png",
+		"$(reboot)`x`'\n\x00\x1b;.tar.gz":     "reboot_x_.tar.gz",
+		strings.Repeat("図", 500) + ".jpeg":    strings.Repeat("図", 30) + ".jpeg",
 	} {
 		holds(n.Do(route+"?name="+url.QueryEscape(name), []byte(png)), want, png)
 	}
@@ -99,12 +108,14 @@ func TestUploadsGoOnceTheirSessionIsPurgedByAnyNode(t *testing.T) {
 	}
 
 	n.Do("DELETE "+purged.Path, nil)
-	if n.Do("POST /api/admin/sweep", nil); !exists(purgedFile) {
+	n.Do("POST /api/admin/sweep", nil)
+	if !exists(purgedFile) {
 		t.Fatal("a session that can still be restored lost its upload")
 	}
 	n.Beside("two", func(cfg *node.Config, _ *testkit.Home) { cfg.TrashDays = new(0) })
 	n.Do("POST /api/admin/sweep", nil)
-	if n.Do("POST /api/admin/sweep", nil); exists(purgedFile) || !exists(keptFile) {
+	n.Do("POST /api/admin/sweep", nil)
+	if exists(purgedFile) || !exists(keptFile) {
 		t.Fatalf("the purged session's file exists: %v; the other's: %v", exists(purgedFile), exists(keptFile))
 	}
 }
