@@ -47,7 +47,7 @@ type ListRequest struct {
 	Version int64
 	// UnwatchedIfQuiet spares a watch on a directory that is unlikely to change.
 	UnwatchedIfQuiet bool
-	// IsThorough is for the root itself. If the machine keeps a journal for that, it waits until the journal is current.
+	// IsThorough is for the root itself. If the machine keeps a journal there, it waits until that is current.
 	IsThorough bool
 }
 

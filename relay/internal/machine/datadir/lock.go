@@ -44,7 +44,8 @@ func (d Dir) Lock() (unlock func(), err error) {
 // explainLock says why the directory could not be taken. Some network file systems have no locks at all.
 func (d Dir) explainLock(err error) error {
 	if !errors.Is(err, syscall.EWOULDBLOCK) {
-		return fmt.Errorf("the data directory %s cannot be locked (%w); name one on a local disk with --data-dir", d, err)
+		return fmt.Errorf("the data directory %s cannot be locked (%w); "+
+			"name one on a local disk with --data-dir", d, err)
 	}
 	pid, _ := d.Read(lockFile)
 	return fmt.Errorf("another Commander (pid %s) is already using the data directory %s; "+

@@ -116,8 +116,8 @@ func (r Repo) startingPoint(ctx context.Context, wanted string, all []model.Bran
 		}
 		return cmp.Or(head.Branch, head.Commit), head.Commit, err
 	}
-	errUnknown := fault.Invalid("the repository has no branch, tag or commit %q to start from", wanted).
-		WithCode("no_base")
+	errUnknown := fault.Invalid("the repository has no branch, tag or commit %q to start from", wanted)
+	errUnknown = errUnknown.WithCode("no_base")
 	if strings.ContainsRune(wanted, 0) {
 		return "", "", errUnknown
 	}

@@ -45,8 +45,7 @@ type Target struct {
 func (t Target) command(ctx context.Context, script string, options ...string) (*exec.Cmd, *lastWords, error) {
 	ssh, isFound := t.Env.LookPath("ssh")
 	if !isFound {
-		return nil, nil, fault.Conflict("ssh was not found on the server's PATH; install OpenSSH's client").
-			WithCode(CodeRefused)
+		return nil, nil, refuse("ssh was not found on the server's PATH; install OpenSSH's client")
 	}
 	args := append(options,
 		"-T", "-oBatchMode=yes", "-oRemoteCommand=none", "-oServerAliveInterval=15",
@@ -82,7 +81,6 @@ func (t Target) explain(ctx context.Context, cmd *exec.Cmd, words *lastWords) er
 	mentions := func(phrase string) bool { return strings.Contains(all, phrase) }
 	lines := strings.Split(strings.TrimSpace(all), "\n")
 	said := transcript.Headline(lines[len(lines)-1], longestQuote)
-	refuse := func(format string, args ...any) error { return fault.Conflict(format, args...).WithCode(CodeRefused) }
 	switch status := cmd.ProcessState.ExitCode(); {
 	case ctx.Err() != nil:
 		return fault.Conflict("%s does not answer over ssh; check that it is on", t.Address).WithCode(codeAway)
@@ -101,4 +99,8 @@ func (t Target) explain(ctx context.Context, cmd *exec.Cmd, words *lastWords) er
 		return refuse("Commander is not on %s (%s); run `commander node add %[1]s` again", t.Address, said)
 	}
 	return refuse("Commander cannot run on %s: %s", t.Address, cmp.Or(said, "its login runs no command"))
+}
+
+func refuse(format string, args ...any) error {
+	return fault.Conflict(format, args...).WithCode(CodeRefused)
 }
