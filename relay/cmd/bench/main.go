@@ -40,7 +40,18 @@ type suite struct {
 
 // isNamed reports whether a word on the command line stands for the suite.
 func (s suite) isNamed(word string) bool {
-	return s.name == word || word == "load" && strings.HasPrefix(s.name, "load-")
+	if word == "load" {
+		return strings.HasPrefix(s.name, "load-")
+	}
+	return s.name == word
+}
+
+// isChosen reports whether a command line asks for the suite.
+func (s suite) isChosen(names []string) bool {
+	if len(names) == 0 {
+		return s.name != tenfold
+	}
+	return slices.ContainsFunc(names, s.isNamed)
 }
 
 // tenfold takes minutes and gigabytes, so it runs only when it is named.
@@ -101,12 +112,14 @@ func run(ctx context.Context, names []string) (err error) {
 	}
 	var rows []bench.Row
 	for _, s := range suites {
-		if ctx.Err() == nil && (len(names) == 0 && s.name != tenfold || slices.ContainsFunc(names, s.isNamed)) {
-			fmt.Fprintln(os.Stderr, "measuring", s.name)
-			measured, failure := s.run(ctx)
-			if rows = append(rows, measured...); failure != nil {
-				err = errors.Join(err, fmt.Errorf("%s: %w", s.name, failure))
-			}
+		if ctx.Err() != nil || !s.isChosen(names) {
+			continue
+		}
+		fmt.Fprintln(os.Stderr, "measuring", s.name)
+		measured, failure := s.run(ctx)
+		rows = append(rows, measured...)
+		if failure != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", s.name, failure))
 		}
 	}
 	return errors.Join(err, bench.Print(os.Stdout, rows))

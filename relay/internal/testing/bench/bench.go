@@ -5,6 +5,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -34,10 +35,8 @@ func (r Row) Met() bool {
 // Print writes rows as a Markdown table.
 func Print(w io.Writer, rows []Row) error {
 	tw := tabwriter.NewWriter(w, 0, 0, 1, ' ', 0)
-	_, _ = fmt.Fprint(
-		tw,
-		"| Measure\t| Commander\t| Against\t| Ratio\t| Target\t| Met\t|\n|---\t|---\t|---\t|---\t|---\t|---\t|\n",
-	)
+	_, _ = fmt.Fprint(tw, "| Measure\t| Commander\t| Against\t| Ratio\t| Target\t| Met\t|\n")
+	_, _ = fmt.Fprint(tw, "|---\t|---\t|---\t|---\t|---\t|---\t|\n")
 	for _, r := range rows {
 		bound, met := "≤", "no"
 		if r.AtLeast {
@@ -70,6 +69,19 @@ func Budget(name string, ours, limit float64, unit string) Row {
 }
 
 // Median returns the middle sample, in milliseconds.
-func Median(samples []time.Duration) float64 {
-	return slices.Sorted(slices.Values(samples))[len(samples)/2].Seconds() * 1000
+func Median(samples []time.Duration) float64 { return Millis(Middle(samples)) }
+
+// Middle returns the middle sample.
+func Middle[T cmp.Ordered](samples []T) T {
+	return slices.Sorted(slices.Values(samples))[len(samples)/2]
+}
+
+// Millis returns a time in milliseconds, with its fraction.
+func Millis(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+// Timed returns how long do takes.
+func Timed(do func()) time.Duration {
+	start := time.Now()
+	do()
+	return time.Since(start)
 }

@@ -43,7 +43,8 @@ func TestTheServerIsKilled(t *testing.T) {
 		s := w.Start(w.project, "claude", body{"birth": "blank"})
 		s.Shows("ready")
 		w.round(func() {
-			if w.server.Kill(); i%3 == 2 { // as in a power cut
+			w.server.Kill()
+			if i%3 == 2 { // as in a power cut
 				w.killPostgres()
 			}
 		}, func() {
@@ -65,8 +66,10 @@ func TestTheServerIsKilledInABulkLoad(t *testing.T) {
 	}
 	w.serve()
 	packs := filepath.Join(w.data(), "blobs", "transcripts", "packs", "*")
-	for deadline := time.Now().Add(apitest.Patience); len(must.Get(filepath.Glob(packs))) == 0; {
-		if time.Sleep(time.Millisecond); time.Now().After(deadline) {
+	deadline := time.Now().Add(apitest.Patience)
+	for len(must.Get(filepath.Glob(packs))) == 0 {
+		time.Sleep(time.Millisecond) // the kill must come before the load has ended
+		if time.Now().After(deadline) {
 			t.Fatal("the load made no pack")
 		}
 	}
@@ -122,11 +125,8 @@ func TestS3FailsAndStalls(t *testing.T) {
 	}))
 	t.Cleanup(front.Close)
 	w := newWorld(t, func(w *world) {
-		w.home.Env = append(
-			append(w.home.Env, minio.Env()...),
-			"AWS_ENDPOINT_URL="+front.URL,
-			"AWS_ENDPOINT_URL_S3="+front.URL,
-		)
+		w.home.Env = append(w.home.Env, minio.Env()...)
+		w.home.Env = append(w.home.Env, "AWS_ENDPOINT_URL="+front.URL, "AWS_ENDPOINT_URL_S3="+front.URL)
 		w.flags = append(w.flags, "--blob-url=s3://"+minio.Bucket(t))
 	})
 	for range *rounds {
@@ -159,12 +159,8 @@ func TestTheClockJumps(t *testing.T) {
 		}, func() {
 			must.Get(db.Exec(t.Context(), `UPDATE garbage SET due = due - $1::interval`, jump))
 			must.Get(db.Exec(t.Context(), `UPDATE nodes SET heartbeat_at = heartbeat_at - $1::interval`, jump))
-			w.Refused(
-				"POST /api/sessions",
-				body{"project_id": w.project, "agent": "claude", "birth": "resume", "from": held.Link("")},
-				409,
-				held.ID,
-			)
+			resume := body{"project_id": w.project, "agent": "claude", "birth": "resume", "from": held.Link("")}
+			w.Refused("POST /api/sessions", resume, 409, held.ID)
 			ws.Type("still here\r")
 			ws.Sees("still here\nstill here")
 		})

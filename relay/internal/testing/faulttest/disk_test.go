@@ -18,12 +18,16 @@ import (
 // onSmallDisk has the server start with a file system of its own as the data directory.
 func onSmallDisk(size string) func(*world) {
 	return func(w *world) {
-		data, wrapper := filepath.Join(w.home.Dir, "data"), filepath.Join(w.t.TempDir(), "commander")
-		namespaces := map[bool]string{true: "-m", false: "-Urm"}[os.Geteuid() == 0]
+		data := filepath.Join(w.home.Dir, "data")
 		must.Succeed(w.t, os.MkdirAll(data, 0o700))
-		must.Succeed(w.t, os.WriteFile(wrapper, fmt.Appendf(nil, "#!/bin/sh\nexec unshare %s sh -c "+
-			`'mount -t tmpfs -o size=%s,mode=700 tmpfs "%s" && exec "%s" "$@"' sh "$@"`, namespaces, size, data, w.binary), 0o700))
-		w.binary = wrapper
+		namespaces := "-Urm"
+		if os.Geteuid() == 0 { // root may mount without a user namespace
+			namespaces = "-m"
+		}
+		inside := fmt.Sprintf(`mount -t tmpfs -o size=%s,mode=700 tmpfs "%s" && exec "%s" "$@"`, size, data, w.binary)
+		script := fmt.Sprintf("#!/bin/sh\n"+`exec unshare %s sh -c '%s' sh "$@"`, namespaces, inside)
+		w.binary = filepath.Join(w.t.TempDir(), "commander")
+		must.Succeed(w.t, os.WriteFile(w.binary, []byte(script), 0o700))
 		w.data = func() string { return fmt.Sprintf("/proc/%d/root%s", w.server.PID(), data) }
 	}
 }
@@ -53,11 +57,9 @@ func TestTheDiskFills(t *testing.T) {
 	ws.Await("status")
 	w.fillDisk()
 	made := 1
+	bulky := body{"project_id": w.project, "agent": "shell", "args": []string{"-s", strings.Repeat("x", 1000)}}
 	for ; ; made++ {
-		status, reply := w.Try(
-			"POST /api/sessions",
-			body{"project_id": w.project, "agent": "shell", "args": []string{"-s", strings.Repeat("x", 1000)}},
-		)
+		status, reply := w.Try("POST /api/sessions", bulky)
 		if status != 201 {
 			if !strings.Contains(reply.Get("detail").Str, "disk is full") {
 				t.Errorf("the refusal does not name the cause: %s", reply.Raw)
@@ -78,12 +80,8 @@ func TestAStartOnAFullDiskSaysSo(t *testing.T) {
 	t.Parallel()
 	for _, size := range []string{"4k", "8m"} {
 		w := prepareWorld(t, onSmallDisk(size))
-		if _, err := w.home.Serve(
-			t.Context(),
-			w.binary,
-			w.addr,
-		); err == nil ||
-			!strings.Contains(strings.ToLower(err.Error()), "no space left") {
+		_, err := w.home.Serve(t.Context(), w.binary, w.addr)
+		if err == nil || !strings.Contains(strings.ToLower(err.Error()), "no space left") {
 			t.Errorf("with %s: %v", size, err)
 		}
 	}

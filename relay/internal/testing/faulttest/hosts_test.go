@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -48,7 +49,7 @@ func TestAHostThatDiesLeavesNoProcessAndItsTurnsAreMarked(t *testing.T) {
 		shell.Becomes("process", "parked")
 		working.Becomes("process", "parked", "unread", "interrupted")
 	}
-	contains(t, string(must.Get(os.ReadFile(w.home.ServerLog()))), "stale socket")
+	contains(t, w.serverLog(), "stale socket")
 }
 
 func TestAHostWhoseDataDirectoryIsDeletedEndsItsSessions(t *testing.T) {
@@ -131,14 +132,9 @@ func TestAToolThatRunsOutOfMemoryIsEndedBeforeTheHost(t *testing.T) {
 	t.Parallel()
 	w := newKeepingWorld(t)
 	victim, other := w.stubborn(), w.stubborn()
-	adjustment := func(pid int) (points int) {
-		must.Get(
-			fmt.Sscan(
-				strings.TrimSpace(string(must.Get(os.ReadFile(fmt.Sprintf("/proc/%d/oom_score_adj", pid))))),
-				&points,
-			),
-		)
-		return points
+	adjustment := func(pid int) int {
+		text := must.Get(os.ReadFile(fmt.Sprintf("/proc/%d/oom_score_adj", pid)))
+		return must.Get(strconv.Atoi(strings.TrimSpace(string(text))))
 	}
 	if session, host := adjustment(w.run(victim).PID), adjustment(w.hostPID()); session <= host {
 		t.Errorf("the kernel rates a session %d, and the host %d", session, host)

@@ -33,8 +33,8 @@ func newKeepingWorld(t *testing.T, flags ...string) *world {
 		if left, hosts := w.processes(), w.hosts(); len(left)+len(hosts) > 0 {
 			t.Errorf("shutdown left the processes %v and the hosts %v", left, hosts)
 		}
-		if log := must.Get(os.ReadFile(w.home.ServerLog())); t.Failed() {
-			t.Logf("seed %d; the log ends:\n%s", *seed, log[max(len(log)-4000, 0):])
+		if t.Failed() {
+			w.showLog()
 		}
 	})
 	w.project = w.Project(w.home.Repo)

@@ -75,7 +75,8 @@ func (k *talker) verify(w *world) (turns int) {
 
 	for turn, isConfirmed := range k.confirmed {
 		times := timesPrompted(k.model, k.word(turn))
-		if times > 1 || isConfirmed && times == 0 {
+		isLost := isConfirmed && times == 0
+		if isLost || times > 1 {
 			w.t.Errorf("the model got %s %d times (confirmed: %t)", k.word(turn), times, isConfirmed)
 		}
 		turns += times
@@ -116,7 +117,7 @@ func verifyFlood(t *testing.T, flood apitest.Session, round int) {
 func (w *world) killWhileStarting() {
 	cmd := w.program(append([]string{"serve", "--listen", w.addr}, w.flags...)...)
 	must.Succeed(w.t, cmd.Start())
-	time.Sleep(time.Duration(w.rng.IntN(400)) * time.Millisecond)
+	w.pause(400)
 	must.Succeed(w.t, cmd.Process.Kill())
 	_ = cmd.Wait() // it was killed
 }
@@ -125,13 +126,10 @@ func TestTheServerIsKilledUnderWorkingAgents(t *testing.T) {
 	w := newKeepingWorld(t)
 	hook := alerttest.Webhook(w.Client)
 	asking := body{"permissionMode": "default"}
+	inChat := body{"surface": "chat"}
 	talkers := []*talker{
 		{Session: w.Start(w.project, "claude", blank, asking), name: "claude", model: w.home.Claude},
-		{
-			Session: w.Start(w.project, "claude", blank, asking, body{"surface": "chat"}),
-			name:    "chat",
-			model:   w.home.Claude,
-		},
+		{Session: w.Start(w.project, "claude", blank, asking, inChat), name: "chat", model: w.home.Claude},
 		{Session: w.Start(w.project, "codex", blank), name: "codex", model: w.home.Codex},
 	}
 	flood := w.Start(w.project, "shell", body{"args": []string{"-c", floodScript}})
@@ -144,7 +142,7 @@ func TestTheServerIsKilledUnderWorkingAgents(t *testing.T) {
 	w.setToWork(ctx, &working, talkers)
 	for round := range *kills {
 		flood.Press(fmt.Sprint(round, "\r"))
-		time.Sleep(time.Duration(w.rng.IntN(1500)) * time.Millisecond)
+		w.pause(1500)
 		w.server.Kill()
 		if round%5 == 4 {
 			w.killWhileStarting()
@@ -154,12 +152,16 @@ func TestTheServerIsKilledUnderWorkingAgents(t *testing.T) {
 	}
 	stop()
 	working.Wait()
+	w.verifyTalkers(talkers, hook)
+}
 
+// verifyTalkers checks that each turn was counted once, and gave one alert.
+func (w *world) verifyTalkers(talkers []*talker, hook *alerttest.Receiver) {
 	for _, k := range talkers {
 		turns := k.verify(w)
-		t.Logf("%s had %d turns of %d prompts", k.name, turns, len(k.confirmed))
+		w.t.Logf("%s had %d turns of %d prompts", k.name, turns, len(k.confirmed))
 		k.Becomes("turns", strconv.Itoa(turns))
-		apitest.Eventually(t, func() string { return wrongAlerts(hook, k.ID, turns) })
+		apitest.Eventually(w.t, func() string { return wrongAlerts(hook, k.ID, turns) })
 	}
 }
 

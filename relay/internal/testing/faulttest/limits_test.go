@@ -42,7 +42,8 @@ func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 		req.Header.Set("Authorization", "Bearer "+w.Token)
 		resp, err := http.DefaultClient.Do(req)
 		must.Succeed(t, err)
-		if resp.Body.Close(); resp.StatusCode != http.StatusRequestEntityTooLarge {
+		resp.Body.Close()
+		if resp.StatusCode != http.StatusRequestEntityTooLarge {
 			t.Errorf("%s: %s", path, resp.Status)
 		}
 	}
@@ -69,27 +70,24 @@ func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 	if code := ws.Closed(); code != 1009 {
 		t.Errorf("a huge frame: closed with %d", code)
 	}
-	flooded.Send(
-		`printf '\033]0;'; head -c 100000000 /dev/zero | tr '\0' x; printf '\007\033[999999999b\033[999999999L'; echo $((6*7))`,
-	)
+	const hugeTitle = `printf '\033]0;'; head -c 100000000 /dev/zero | tr '\0' x; `
+	const hugeCounts = `printf '\007\033[999999999b\033[999999999L'; `
+	flooded.Send(hugeTitle + hugeCounts + `echo $((6*7))`)
 	flooded.Shows("42")
+	verifyHugeLineIsSkipped(t, w, huge)
+}
 
-	// A line of 600 MB between two ordinary ones, and the same as a small compressed file.
+// verifyHugeLineIsSkipped puts such a line between two ordinary ones, and also in a small compressed file.
+func verifyHugeLineIsSkipped(t *testing.T, w *world, huge int64) {
+	const name = "rollout-2026-01-01T00-00-00-00000000-0000-7000-8000-000000000001.jsonl.zst"
 	c := w.conversations[0]
-	rollout := filepath.Join(
-		w.home.CodexRoot,
-		"sessions/2026/01/01/rollout-2026-01-01T00-00-00-"+"00000000-0000-7000-8000-000000000001.jsonl.zst",
-	)
+	rollout := filepath.Join(w.home.CodexRoot, "sessions/2026/01/01", name)
 	must.Succeed(t, os.MkdirAll(filepath.Dir(rollout), 0o700))
 	packed := must.Get(os.Create(rollout + ".tmp"))
 	packer := must.Get(zstd.NewWriter(packed))
 	file := must.Get(os.OpenFile(w.file(c), os.O_WRONLY|os.O_APPEND, 0))
-	must.Get(
-		io.Copy(
-			io.MultiWriter(file, packer),
-			io.MultiReader(io.LimitReader(endless('['), huge), strings.NewReader("\n")),
-		),
-	)
+	line := io.MultiReader(io.LimitReader(endless('['), huge), strings.NewReader("\n"))
+	must.Get(io.Copy(io.MultiWriter(file, packer), line))
 	for _, closer := range []io.Closer{file, packer, packed} {
 		must.Succeed(t, closer.Close())
 	}

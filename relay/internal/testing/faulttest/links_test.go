@@ -3,7 +3,6 @@
 package faulttest
 
 import (
-	"archive/zip"
 	"bytes"
 	"context"
 	"flag"
@@ -11,7 +10,6 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"path/filepath"
-	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -27,7 +25,6 @@ var cuts = flag.Int("cuts", 200, "how often to break the links of machines under
 
 // breakLink breaks a link in one of the ways that real ones do, and mends it.
 func (w *world) breakLink(link *boxtest.Link, round int) {
-	pause := func(most int) { time.Sleep(time.Duration(w.rng.IntN(most)) * time.Millisecond) }
 	switch {
 	case round%20 == 3: // which the two ends take some seconds to notice
 		link.Orphan()
@@ -37,17 +34,17 @@ func (w *world) breakLink(link *boxtest.Link, round int) {
 		boxtest.AwaitUp(w.Client, boxtest.Name, false)
 	case round%4 == 1: // too short to be noticed
 		link.Stall()
-		pause(1500)
+		w.pause(1500)
 	case round%4 == 2: // again, somewhere in its return
 		link.Cut()
 		link.Mend()
-		pause(1200)
+		w.pause(1200)
 		link.Cut()
 	default:
 		link.Stall() // so that calls are under way
-		pause(200)
+		w.pause(200)
 		link.Cut()
-		pause(500)
+		w.pause(500)
 	}
 	link.Mend()
 }
@@ -96,7 +93,7 @@ func breakLinks(t *testing.T, isOverSSH bool, rounds int) {
 
 	for round := range rounds {
 		w.insist("POST "+flood.Path+"/input", body{"text": fmt.Sprint(round, "\r")}, 200, 204)
-		time.Sleep(time.Duration(w.rng.IntN(1000)) * time.Millisecond)
+		w.pause(1000)
 		w.breakLink(box.Link, round)
 		w.insist("GET /api/nodes/"+boxtest.Name+"/folders", nil, 200)
 		verifyFlood(t, flood, round)
@@ -104,12 +101,7 @@ func breakLinks(t *testing.T, isOverSSH bool, rounds int) {
 	stop()
 	working.Wait()
 
-	for _, k := range talkers {
-		turns := k.verify(w)
-		t.Logf("%s had %d turns of %d prompts", k.name, turns, len(k.confirmed))
-		k.Becomes("turns", strconv.Itoa(turns))
-		apitest.Eventually(t, func() string { return wrongAlerts(hook, k.ID, turns) })
-	}
+	w.verifyTalkers(talkers, hook)
 	writer.verifyStaged()
 }
 
@@ -129,8 +121,7 @@ func (w *world) keepWriting(ctx context.Context) {
 // verifyStaged holds the staged bytes, and all that is counted of them, against what was written.
 func (w *world) verifyStaged() {
 	w.Rescan()
-	export := w.insist("GET /api/transcripts/export?scope=both&population="+w.project, nil, 200)
-	staged := must.Get(zip.NewReader(bytes.NewReader(export), int64(len(export))))
+	staged := w.export()
 	turns := 0
 	for _, c := range w.conversations {
 		turns += c.turns
@@ -140,5 +131,5 @@ func (w *world) verifyStaged() {
 		count := fmt.Sprint(c.turns)
 		apitest.Expect(w.t, w.Get("/api/claude-sessions/"+c.id), "userPrompts", count, "assistantMsgs", count)
 	}
-	apitest.Expect(w.t, w.Get("/api/usage?by=model"), `rows.#(key=="m").outputTokens`, fmt.Sprint(7*turns))
+	apitest.Expect(w.t, w.Get("/api/usage?by=model"), `rows.#(key=="m").outputTokens`, fmt.Sprint(tokensPerTurn*turns))
 }

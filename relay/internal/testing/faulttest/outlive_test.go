@@ -116,13 +116,8 @@ func TestNothingFromTheGapIsLost(t *testing.T) {
 	apitest.Expect(t, cleared.Now(), "claude_session_id", newLink)
 	apitest.Expect(t, hook.Await(1).JSON, "event", "done", "sessionId", busy.ID)
 	apitest.Eventually(t, func() string {
-		if found := w.Get(
-			"/api/transcripts/search?q=Done+with+the+tools",
-		); found.Get(
-			"hits.0.sid",
-		).Str != busy.Link(
-			"",
-		) {
+		found := w.Get("/api/transcripts/search?q=Done+with+the+tools")
+		if found.Get("hits.0.sid").Str != busy.Link("") {
 			return "the end of the turn has not been staged: " + found.Raw
 		}
 		return ""
@@ -141,7 +136,7 @@ func TestTheCommandLineReachesAgentsWhileNoServerRuns(t *testing.T) {
 	s := w.Start(w.project, "shell", body{"name": "builder"})
 	s.Send("echo before-$((6*7))")
 	must.Succeed(t, w.server.Stop())
-	contains(t, string(must.Get(os.ReadFile(w.home.ServerLog()))), "1 agent goes on", "commander shutdown")
+	contains(t, w.serverLog(), "1 agent goes on", "commander shutdown")
 
 	contains(t, w.command("ls"), "builder")
 	contains(t, w.command("screen", "builder"), "before-42")

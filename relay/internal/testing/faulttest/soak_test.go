@@ -62,7 +62,8 @@ func TestASoakLeaksNothing(t *testing.T) {
 	after := measure()
 	t.Logf("%d rounds; before %v, after %v", uses, before, after)
 	// A pool may have grown to its bound. A leak grows with every round.
-	for name, slack := range map[string]float64{"go_goroutines": 5, "process_open_fds": 10, "go_memstats_heap_alloc_bytes": 32 << 20} {
+	slacks := map[string]float64{"go_goroutines": 5, "process_open_fds": 10, "go_memstats_heap_alloc_bytes": 32 << 20}
+	for name, slack := range slacks {
 		if before[name] == 0 || after[name] > before[name]+slack {
 			t.Errorf("%s went from %.0f to %.0f in %d rounds", name, before[name], after[name], uses)
 		}

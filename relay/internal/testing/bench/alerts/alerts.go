@@ -14,7 +14,8 @@ import (
 
 const prompts, limitMillis = 5, 2000
 
-// Run measures from the prompt on the screen of a viewer in a hidden tab to the alert's arrival, while another target hangs.
+// Run measures from the prompt on the screen of a viewer in a hidden tab to the alert's arrival,
+// while another target hangs.
 func Run(ctx context.Context) ([]bench.Row, error) {
 	return rig.Run(ctx, nil, func(r *rig.Rig) []bench.Row {
 		stuck := alerttest.Webhook(r.Client)
@@ -37,7 +38,7 @@ func Run(ctx context.Context) ([]bench.Row, error) {
 			pushed = append(pushed, max(push.Await(n).At.Sub(shown), 0))
 			s.Post("stop")
 		}
-		slowest := func(samples []time.Duration) float64 { return slices.Max(samples).Seconds() * 1000 }
+		slowest := func(samples []time.Duration) float64 { return bench.Millis(slices.Max(samples)) }
 		return []bench.Row{
 			bench.Budget("Permission prompt to webhook, slowest of 5", slowest(hooked), limitMillis, "ms"),
 			bench.Budget("Permission prompt to Web Push, slowest of 5", slowest(pushed), limitMillis, "ms"),

@@ -35,26 +35,18 @@ func Run(ctx context.Context) ([]bench.Row, error) {
 				bare = append(bare, onBarePTY(ctx, r, agent, args()))
 			}
 			// The fastest of each, because the CLI's own time varies by more than the budget.
-			name := fmt.Sprintf(
-				"Added to first paint: %s, %s (%d ms alone)",
-				agent,
-				kind,
-				slices.Min(bare).Milliseconds(),
-			)
-			added := max(slices.Min(ours)-slices.Min(bare), 0)
-			limit := max(50*time.Millisecond, slices.Min(bare)/20)
-			rows = append(rows, bench.Budget(name, added.Seconds()*1000, limit.Seconds()*1000, "ms"))
+			alone := slices.Min(bare)
+			added := max(slices.Min(ours)-alone, 0)
+			limit := max(50*time.Millisecond, alone/20)
+			name := fmt.Sprintf("Added to first paint: %s, %s (%d ms alone)", agent, kind, alone.Milliseconds())
+			rows = append(rows, bench.Budget(name, bench.Millis(added), bench.Millis(limit), "ms"))
 		}
 		fixed := func(args ...string) func() []string { return func() []string { return args } }
 		from := func(birth, id string) apitest.Body { return apitest.Body{"birth": birth, "from": id} }
 
 		id := conversation(r, "claude")
-		measure(
-			"claude",
-			"blank",
-			apitest.Body{"birth": "blank"},
-			func() []string { return []string{"--session-id", uuid.NewString()} },
-		)
+		withNewID := func() []string { return []string{"--session-id", uuid.NewString()} }
+		measure("claude", "blank", apitest.Body{"birth": "blank"}, withNewID)
 		measure("claude", "resume", apitest.Body{"birth": "auto"}, fixed("--resume", id))
 		measure("claude", "fork", from("fork", id), fixed("--resume", id, "--fork-session"))
 
@@ -84,9 +76,10 @@ func Run(ctx context.Context) ([]bench.Row, error) {
 func conversation(r *rig.Rig, agent string) string {
 	s := r.Start(r.Repo, agent, apitest.Body{"birth": "blank", "prompt": "hello there"})
 	s.Becomes("unread", "done")
-	defer r.Rescan()
-	defer r.Do("DELETE "+s.Path, nil)
-	return s.Link("")
+	id := s.Link("")
+	r.Do("DELETE "+s.Path, nil)
+	r.Rescan()
+	return id
 }
 
 func throughCommander(r *rig.Rig, agent, kind string, request apitest.Body) time.Duration {
@@ -113,13 +106,9 @@ func onBarePTY(ctx context.Context, r *rig.Rig, agent string, args []string) tim
 		rig.Must(bytes.NewReader(screen.Replies()).WriteTo(master))
 	}
 	took := time.Since(start)
-	proc.Family{
-		Marker: "COMMANDER_BENCH=",
-		Leader: cmd.Process.Pid,
-		Spared: func() proc.Spared { return proc.Spared{} },
-	}.End(
-		3 * time.Second,
-	)
+	nobody := func() proc.Spared { return proc.Spared{} }
+	family := proc.Family{Marker: "COMMANDER_BENCH=", Leader: cmd.Process.Pid, Spared: nobody}
+	family.End(3 * time.Second)
 	_ = cmd.Wait() // it was hung up on
 	return took
 }

@@ -30,34 +30,13 @@ func step(n int) []string {
 // Run has each edit put a step at a random place, and checks every line's author.
 func Run(ctx context.Context) ([]bench.Row, error) {
 	return rig.Run(ctx, []string{"--sweep-every", "0"}, func(r *rig.Rig) []bench.Row {
-		random := rand.New(rand.NewPCG(1, 1))
-		var file, authors []string
-		var conversation *apitest.Transcript
-		for n := range edits {
-			cwd := r.Home.Repo
-			if n/editsEach%2 == 1 {
-				cwd = filepath.Join(cwd, ".claude/worktrees", fmt.Sprint(n/editsEach))
-			}
-			if n%editsEach == 0 {
-				conversation = apitest.NewTranscript(r.T, cwd)
-			}
-			at := len(step(n)) * random.IntN(n+1)
-			conversation.Prompt(fmt.Sprintf("Add step %d, and check its error as the others do", n))
-			input := apitest.Body{"file_path": filepath.Join(cwd, name)}
-			message := conversation.Call("Edit", input, insertion(file, at, step(n)))
-			conversation.Save(r.Home.ClaudeRoot)
-			file = slices.Insert(file, at, step(n)...)
-			authors = slices.Insert(authors, at, slices.Repeat([]string{message}, len(step(n)))...)
-		}
-		apitest.WriteFile(r.T, filepath.Join(r.Home.Repo, name), strings.Join(file, "\n")+"\n")
+		authors := writeFile(r)
 		r.Rescan()
 
 		samples := make([]time.Duration, 11)
 		var reply apitest.JSON
 		for i := range samples {
-			start := time.Now()
-			reply = r.Get("/api/projects/" + r.Repo + "/blame?path=" + name)
-			samples[i] = time.Since(start)
+			samples[i] = bench.Timed(func() { reply = r.Get("/api/projects/" + r.Repo + "/blame?path=" + name) })
 		}
 		right := 0
 		for i, line := range reply.Get("lines").Array() {
@@ -78,6 +57,32 @@ func Run(ctx context.Context) ([]bench.Row, error) {
 			},
 		}
 	})
+}
+
+// writeFile writes the file, and the conversations that edited it. It returns the message that wrote each line.
+func writeFile(r *rig.Rig) (authors []string) {
+	random := rand.New(rand.NewPCG(1, 1))
+	var file []string
+	var conversation *apitest.Transcript
+	for n := range edits {
+		cwd := r.Home.Repo
+		if number := n / editsEach; number%2 == 1 {
+			cwd = filepath.Join(cwd, ".claude/worktrees", fmt.Sprint(number))
+		}
+		if n%editsEach == 0 {
+			conversation = apitest.NewTranscript(r.T, cwd)
+		}
+		added := step(n)
+		at := len(added) * random.IntN(n+1)
+		conversation.Prompt(fmt.Sprintf("Add step %d, and check its error as the others do", n))
+		input := apitest.Body{"file_path": filepath.Join(cwd, name)}
+		message := conversation.Call("Edit", input, insertion(file, at, added))
+		conversation.Save(r.Home.ClaudeRoot)
+		file = slices.Insert(file, at, added...)
+		authors = slices.Insert(authors, at, slices.Repeat([]string{message}, len(added))...)
+	}
+	apitest.WriteFile(r.T, filepath.Join(r.Home.Repo, name), strings.Join(file, "\n")+"\n")
+	return authors
 }
 
 // insertion is what Claude Code notes of an edit that puts lines into a file.

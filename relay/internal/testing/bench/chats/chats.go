@@ -47,10 +47,9 @@ func Run(ctx context.Context) ([]bench.Row, error) {
 func inConsole(ctx context.Context, r *rig.Rig) []bench.Row {
 	var took struct{ LiveMs, StoppedMs []float64 }
 	web.Measure(ctx, r, "chat", &took)
-	median := func(ms []float64) float64 { return slices.Sorted(slices.Values(ms))[len(ms)/2] }
 	return []bench.Row{
-		bench.Budget("Chat: open 5,000 messages in the console, running", median(took.LiveMs), 500, "ms"),
-		bench.Budget("Chat: open 5,000 messages in the console, stopped", median(took.StoppedMs), 500, "ms"),
+		bench.Budget("Chat: open 5,000 messages in the console, running", bench.Middle(took.LiveMs), 500, "ms"),
+		bench.Budget("Chat: open 5,000 messages in the console, stopped", bench.Middle(took.StoppedMs), 500, "ms"),
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/creack/pty"
-	"github.com/shirou/gopsutil/v4/process"
 
 	"commander/relay/internal/host/vt"
 	"commander/relay/internal/testing/apitest"
@@ -42,11 +41,7 @@ func Dashboard(ctx context.Context) ([]bench.Row, error) {
 		var idle float64
 		withDashboard(ctx, r, func(pid int, _ time.Duration) {
 			time.Sleep(time.Second) // for the preview
-			p := rig.Must(process.NewProcess(int32(pid)))
-			before := rig.Must(p.Times())
-			time.Sleep(idleTime)
-			after := rig.Must(p.Times())
-			idle = 100 * (after.User + after.System - before.User - before.System) / idleTime.Seconds()
+			idle = rig.CPUShare(idleTime, rig.Process(pid))
 		})
 		return []bench.Row{
 			bench.Budget("The dashboard, from its start until 200 sessions are painted", bench.Median(took), 150, "ms"),

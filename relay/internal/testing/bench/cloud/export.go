@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/shirou/gopsutil/v4/process"
 
 	"commander/relay/internal/testing/apitest"
 	"commander/relay/internal/testing/bench"
@@ -40,7 +39,7 @@ func (s *stack) largeExport() bench.Row {
 	export := s.Functions["ExportFunction"]
 	var peak float64
 	for _, emulator := range export.PIDs() {
-		for _, child := range rig.Must(rig.Must(process.NewProcess(int32(emulator))).Children()) {
+		for _, child := range rig.Must(rig.Process(emulator).Children()) {
 			peak = max(peak, peakMB(child.Pid))
 		}
 	}
@@ -55,11 +54,8 @@ func (s *stack) writeTranscripts() {
 		id := rig.Must(uuid.NewRandomFromReader(random))
 		f := rig.Must(os.Create(filepath.Join(dir, id.String()+".jsonl")))
 		w := bufio.NewWriter(f)
-		fmt.Fprintf(
-			w,
-			`{"type":"user","uuid":%[1]q,"sessionId":%[1]q,"cwd":"/large","timestamp":"2026-01-01T00:00:00Z","message":{"role":"user","content":"hello"}}`+"\n",
-			id,
-		)
+		fmt.Fprintf(w, `{"type":"user","uuid":%[1]q,"sessionId":%[1]q,"cwd":"/large",`+
+			`"timestamp":"2026-01-01T00:00:00Z","message":{"role":"user","content":"hello"}}`+"\n", id)
 		for range exportLines {
 			fmt.Fprint(w, `{"type":"api-request-blob","data":"`)
 			rig.Must(io.CopyN(hex.NewEncoder(w), random, lineBytes/2))
@@ -90,7 +86,8 @@ func (s *stack) unpackedSize(link string) (size uint64) {
 	defer resp.Body.Close()
 	f := rig.Must(os.Create(filepath.Join(s.node.Dir, "export.zip")))
 	defer f.Close()
-	for _, entry := range rig.Must(zip.NewReader(f, rig.Must(io.Copy(f, resp.Body)))).File {
+	packedSize := rig.Must(io.Copy(f, resp.Body))
+	for _, entry := range rig.Must(zip.NewReader(f, packedSize)).File {
 		size += entry.UncompressedSize64
 	}
 	return size
@@ -100,5 +97,6 @@ var highWater = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 
 func peakMB(pid int32) float64 {
 	status := rig.Must(os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)))
-	return rig.Must(strconv.ParseFloat(string(highWater.FindSubmatch(status)[1]), 64)) / 1024
+	kibibytes := highWater.FindSubmatch(status)[1]
+	return rig.Must(strconv.ParseFloat(string(kibibytes), 64)) / 1024
 }

@@ -54,10 +54,8 @@ func run(ctx context.Context, size int) ([]bench.Row, error) {
 			PeerName: "@xterm/headless", Peer: megabytes / peer, Limit: 2.5, AtLeast: true,
 		})
 		if s.scrolls {
-			memory = append(memory, bench.Row{
-				Name: "Emulator with 10,000 lines of " + s.name, Ours: mebibytesHeld(s.data), Unit: "MiB",
-				PeerName: "limit", Peer: 4, Limit: 1,
-			})
+			name := "Emulator with 10,000 lines of " + s.name
+			memory = append(memory, bench.Budget(name, mebibytesHeld(s.data), 4, "MiB"))
 		}
 	}
 	return append(speed, memory...), nil

@@ -15,7 +15,8 @@ type stream struct {
 	scrolls bool
 }
 
-// streams returns about size bytes each of log lines, of lines with a colour for every word, and of real agents' redraws.
+// streams returns about size bytes each of log lines, of lines with a colour for every word,
+// and of real agents' redraws.
 func streams(testdata string, size int) ([]stream, error) {
 	var recorded []byte
 	for _, name := range []string{"claude", "codex", "codex-inline"} {
@@ -43,9 +44,8 @@ func streams(testdata string, size int) ([]stream, error) {
 }
 
 func lines(size int, appendWord func(dst []byte, word string, r *rand.Rand) []byte) []byte {
-	words := strings.Fields(
-		"INFO request served in 12ms from cache worker=7 status=200 /api/sessions compiling module ok",
-	)
+	const vocabulary = "INFO request served in 12ms from cache worker=7 status=200 /api/sessions compiling module ok"
+	words := strings.Fields(vocabulary)
 	r := rand.New(rand.NewPCG(1, 0))
 	var data []byte
 	for n := 0; len(data) < size; n++ {

@@ -11,16 +11,9 @@ import (
 // quiet keeps the sweep out of the figures.
 var quiet = []string{"--sweep-every", "0"}
 
-// rescan returns once the index is level with the disk.
+// rescan returns once the index has caught up with the disk. Unlike the client's own, it has no time limit.
 func rescan(c apitest.Client) {
 	for !c.Do("POST /api/admin/rescan", nil).Get("done").Bool() {
 		time.Sleep(100 * time.Millisecond)
 	}
-}
-
-// timed returns how long do takes.
-func timed(do func()) time.Duration {
-	start := time.Now()
-	do()
-	return time.Since(start)
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
 	"golang.org/x/sync/errgroup"
 
 	"commander/relay/internal/testing/bench"
@@ -77,9 +76,9 @@ func peakMiB(ctx context.Context, r *rig.Rig, routes []string) (peak float64) {
 	}
 	done := make(chan error, 1)
 	go func() { done <- group.Wait() }()
-	node := rig.Must(process.NewProcess(int32(r.Server.PID())))
+	node := rig.Process(r.Server.PID())
 	for {
-		peak = max(peak, float64(rig.Must(node.MemoryInfo()).RSS)/(1<<20))
+		peak = max(peak, rig.ResidentMiB(node))
 		select {
 		case err := <-done:
 			rig.Check(err)

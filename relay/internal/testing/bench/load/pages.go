@@ -40,7 +40,8 @@ var pageKinds = []pageKind{
 	}},
 }
 
-// spread returns a message for each sample, evenly over all that have a whole page which starts before ahead of them.
+// spread returns a message for each sample, evenly over the conversation. A page that starts so many messages before
+// it is always whole.
 func (c *conversation) spread(sample, before int) string {
 	return c.messages[before+(len(c.messages)-pageSize-1)*sample/pageSamples]
 }
@@ -67,7 +68,7 @@ func newPager(reader, node apitest.Client, root string) *pager {
 
 func (p *pager) page(c *conversation, query string) time.Duration {
 	var page apitest.JSON
-	took := timed(func() {
+	took := bench.Timed(func() {
 		page = p.Get(fmt.Sprint("/api/claude-sessions/", c.id, "/prompts?detail=full&limit=", pageSize, query))
 	})
 	apitest.Expect(p.T, page, "messages.#", fmt.Sprint(pageSize))
@@ -78,7 +79,8 @@ func (p *pager) page(c *conversation, query string) time.Duration {
 func (p *pager) compare(name string, measure func(c *conversation, sample int) time.Duration) bench.Row {
 	var short, long []time.Duration
 	for sample := range pageSamples {
-		short, long = append(short, measure(p.short, sample)), append(long, measure(p.long, sample))
+		short = append(short, measure(p.short, sample))
+		long = append(long, measure(p.long, sample))
 	}
 	return bench.Row{
 		Name: name, Ours: bench.Median(long), Unit: "ms", PeerName: "100 messages", Peer: bench.Median(short), Limit: 2,
@@ -125,7 +127,8 @@ func joinFrames(blobs string) {
 	defer decoder.Close()
 	encoder := rig.Must(zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(512<<10)))
 	for _, name := range rig.Must(filepath.Glob(filepath.Join(blobs, "transcripts", "*", "*.zst"))) {
-		data := rig.Must(decoder.DecodeAll(rig.Must(os.ReadFile(name)), nil))
+		frames := rig.Must(os.ReadFile(name))
+		data := rig.Must(decoder.DecodeAll(frames, nil))
 		rig.Check(os.Remove(name))
 		rig.Check(os.WriteFile(name, encoder.EncodeAll(data, nil), 0o600))
 	}

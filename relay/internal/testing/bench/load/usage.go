@@ -30,7 +30,7 @@ func Usage(ctx context.Context) ([]bench.Row, error) {
 				cmd := r.Home.Command(ctx, r.Binary, "usage", "--by", "conversation")
 				cmd.Env = append(cmd.Env, "COMMANDER_SERVER="+r.URL, "COMMANDER_TOKEN="+r.Token)
 				var out []byte
-				samples[i] = timed(func() { out = rig.Must(cmd.Output()) })
+				samples[i] = bench.Timed(func() { out = rig.Must(cmd.Output()) })
 				if rows := bytes.Count(out, []byte("\n")); rows < conversations {
 					r.T.Fatalf("%d rows for %d conversations", rows, conversations)
 				}

@@ -9,8 +9,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
-
 	"commander/relay/internal/testing/apitest"
 	"commander/relay/internal/testing/bench"
 	"commander/relay/internal/testing/bench/rig"
@@ -28,21 +26,15 @@ func RunCrowd(ctx context.Context) ([]bench.Row, error) {
 				r.Start(project, "shell", apitest.Body{"args": []string{"-c", "exec cat"}})
 			}
 		}
-		server := rig.Must(process.NewProcess(int32(r.Server.PID())))
-		used := func() float64 {
-			times := rig.Must(server.Times())
-			return times.User + times.System
-		}
+		server := rig.Process(r.Server.PID())
 		const settling, watched = 20 * time.Second, time.Minute // which has a sweep and a scan of each
 		time.Sleep(settling)
-		before := used()
-		time.Sleep(watched)
-		share := 100 * (used() - before) / watched.Seconds()
+		share := rig.CPUShare(watched, server)
 		apitest.Expect(r.T, r.Get("/api/nodes"), "nodes.#(up==true)#|#", fmt.Sprint(crowd+1))
 		const what = "A server with 100 machines of 10 idle sessions"
 		return []bench.Row{
 			bench.Budget(what+", CPU", share, 10, "% of a core"),
-			bench.Budget(what+", memory", float64(rig.Must(server.MemoryInfo()).RSS)/(1<<20), 500, "MiB"),
+			bench.Budget(what+", memory", rig.ResidentMiB(server), 500, "MiB"),
 		}
 	})
 }

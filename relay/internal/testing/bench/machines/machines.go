@@ -123,7 +123,8 @@ func firstIndex(r *rig.Rig, box *boxtest.Box, press func() time.Duration) (sampl
 	soFar := func() int64 { return box.Link.FromBox.Load() - before }
 	rig.Check(os.Rename(corpus, filepath.Join(box.ClaudeRoot, "projects")))
 	for soFar() < compressed/2 {
-		if took := press(); soFar() > compressed/50 {
+		took := press()
+		if soFar() > compressed/50 { // the index has really begun
 			samples = append(samples, took)
 		}
 	}
@@ -142,7 +143,8 @@ func compressedSize(dir string) (size int64) {
 	encoder := rig.Must(zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest)))
 	rig.Check(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			size += int64(len(encoder.EncodeAll(rig.Must(os.ReadFile(path)), nil)))
+			data := rig.Must(os.ReadFile(path))
+			size += int64(len(encoder.EncodeAll(data, nil)))
 		}
 		return err
 	}))
@@ -176,10 +178,8 @@ func idleMemory(box *boxtest.Box) bench.Row {
 	for _, p := range rig.Must(process.Processes()) {
 		env, _ := p.Environ() // it may have ended
 		if name, _ := p.Name(); name == "commander" && slices.Contains(env, "HOME="+box.Dir) {
-			_, after, _ := strings.Cut(
-				string(rig.Must(os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", p.Pid)))),
-				"Pss:",
-			)
+			rollup := rig.Must(os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", p.Pid)))
+			_, after, _ := strings.Cut(string(rollup), "Pss:")
 			kibibytes += rig.Must(strconv.ParseFloat(strings.Fields(after)[0], 64))
 		}
 	}

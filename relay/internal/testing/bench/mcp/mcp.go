@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
-
 	"commander/relay/internal/testing/apitest"
 	"commander/relay/internal/testing/bench"
 	"commander/relay/internal/testing/bench/rig"
@@ -25,19 +23,17 @@ func Run(ctx context.Context) ([]bench.Row, error) {
 		var started []time.Duration
 		for range starts {
 			cmd := r.Home.Command(ctx, r.Binary, "mcp", "--data-dir", r.Server.DataDir)
-			started = append(started, timed(func() { server = apitest.StartMCP(r.T, cmd) }))
+			started = append(started, bench.Timed(func() { server = apitest.StartMCP(r.T, cmd) }))
 			pid = cmd.Process.Pid
 		}
 
 		// The route is asked what the tool asks it, and by turns with the tool, so that both meet the same load.
 		var direct, through []time.Duration
 		search := apitest.Body{"query": "checkout"}
+		const route = "/api/transcripts/search?q=checkout&tools=1&redact=1&limit=8"
 		for range searches {
-			direct = append(
-				direct,
-				timed(func() { r.Get("/api/transcripts/search?q=checkout&tools=1&redact=1&limit=8") }),
-			)
-			through = append(through, timed(func() { server.Call("search_history", search) }))
+			direct = append(direct, bench.Timed(func() { r.Get(route) }))
+			through = append(through, bench.Timed(func() { server.Call("search_history", search) }))
 		}
 
 		largest := 0
@@ -51,15 +47,11 @@ func Run(ctx context.Context) ([]bench.Row, error) {
 			}
 			largest = max(largest, len(result.Raw))
 		}
-		memory := rig.Must(rig.Must(process.NewProcess(int32(pid))).MemoryInfo())
+		memory := rig.ResidentMiB(rig.Process(pid))
+		start := bench.Median(started)
 		return []bench.Row{
-			bench.Budget(
-				"`commander mcp`, from its start to the answer to `initialize`",
-				bench.Median(started),
-				100,
-				"ms",
-			),
-			bench.Budget("`commander mcp`, resident after 200 searches", float64(memory.RSS)/(1<<20), 30, "MiB"),
+			bench.Budget("`commander mcp`, from its start to the answer to `initialize`", start, 100, "ms"),
+			bench.Budget("`commander mcp`, resident after 200 searches", memory, 30, "MiB"),
 			bench.Budget("What it adds to a search, median", bench.Median(through)-bench.Median(direct), 20, "ms"),
 			bench.Budget("Its largest default answer", float64(largest)/1000, 8, "KB"),
 		}
@@ -79,10 +71,4 @@ func seed(r *rig.Rig) (id string) {
 	}
 	r.Rescan()
 	return id
-}
-
-func timed(do func()) time.Duration {
-	began := time.Now()
-	do()
-	return time.Since(began)
 }

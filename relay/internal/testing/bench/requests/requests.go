@@ -18,21 +18,21 @@ const dialogs, prompts = 5, 15
 // Run measures both for each real CLI.
 func Run(ctx context.Context) ([]bench.Row, error) {
 	return rig.Run(ctx, nil, func(r *rig.Rig) (rows []bench.Row) {
-		for _, cli := range []struct {
-			agent, asks string
-			model       *testkit.API
-		}{{"claude", "default", r.Home.Claude}, {"codex", "read-only", r.Home.Codex}} {
-			s := r.Start(r.Repo, cli.agent, apitest.Body{"birth": "blank", "permissionMode": cli.asks})
+		clis := []struct {
+			agent, askingMode string
+			model             *testkit.API
+		}{
+			{"claude", "default", r.Home.Claude},
+			{"codex", "read-only", r.Home.Codex},
+		}
+		for _, cli := range clis {
+			s := r.Start(r.Repo, cli.agent, apitest.Body{"birth": "blank", "permissionMode": cli.askingMode})
 			s.Becomes("activity", "idle")
-			rows = append(
-				rows,
-				bench.Budget("Added by confirming a delivery: "+cli.agent, confirming(s, cli.model), 100, "ms"),
-				bench.Budget(
-					"Dialog to its request on another device, slowest of 5: "+cli.agent,
-					asking(r, s),
-					300,
-					"ms",
-				),
+			added := confirming(s, cli.model)
+			slowest := asking(r, s)
+			rows = append(rows,
+				bench.Budget("Added by confirming a delivery: "+cli.agent, added, 100, "ms"),
+				bench.Budget("Dialog to its request on another device, slowest of 5: "+cli.agent, slowest, 300, "ms"),
 			)
 			s.Post("stop")
 		}
@@ -90,5 +90,5 @@ func asking(r *rig.Rig, s apitest.Session) float64 {
 		viewer.Close()
 		events.Close()
 	}
-	return slices.Max(took).Seconds() * 1000
+	return bench.Millis(slices.Max(took))
 }

@@ -39,9 +39,7 @@ func add(r *rig.Rig, cron string) apitest.JSON {
 func sweepTime(r *rig.Rig) float64 {
 	samples := make([]time.Duration, sweeps)
 	for i := range samples {
-		start := time.Now()
-		r.Do("POST /api/admin/sweep", nil)
-		samples[i] = time.Since(start)
+		samples[i] = bench.Timed(func() { r.Do("POST /api/admin/sweep", nil) })
 	}
 	return bench.Median(samples)
 }

@@ -30,7 +30,8 @@ func Run(ctx context.Context) ([]bench.Row, error) {
 		var answers, ours, bare []time.Duration
 		for round := range rounds {
 			answered, ready := throughCommander(ctx, r)
-			answers, ours = append(answers, answered), append(ours, ready)
+			answers = append(answers, answered)
+			ours = append(ours, ready)
 			bare = append(bare, byHand(ctx, r, round))
 		}
 		return []bench.Row{

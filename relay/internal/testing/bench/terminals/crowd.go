@@ -16,10 +16,10 @@ import (
 
 // processes returns the server's, and its host's if it has one.
 func processes(r *rig.Rig) []*process.Process {
-	all := []*process.Process{rig.Must(process.NewProcess(int32(r.Server.PID())))}
+	all := []*process.Process{rig.Process(r.Server.PID())}
 	for _, dir := range protocol.Dirs(datadir.Dir(r.Server.DataDir)) {
 		if dir.IsRunning() {
-			all = append(all, rig.Must(process.NewProcess(int32(rig.Must(dir.Identity()).PID))))
+			all = append(all, rig.Process(rig.Must(dir.Identity()).PID))
 		}
 	}
 	return all
@@ -27,21 +27,11 @@ func processes(r *rig.Rig) []*process.Process {
 
 func host(r *rig.Rig) *process.Process { return processes(r)[1] }
 
-func residentMiB(of ...*process.Process) (total float64) {
-	for _, p := range of {
-		total += float64(rig.Must(p.MemoryInfo()).RSS) / (1 << 20)
-	}
-	return total
-}
-
 func shells(r *rig.Rig, count int, script string) []apitest.Session {
 	sessions := make([]apitest.Session, count)
+	args := []string{"-c", script + `; printf '\136'; exec cat`}
 	for i := range sessions {
-		sessions[i] = r.Start(
-			r.Repo,
-			"shell",
-			apitest.Body{"args": []string{"-c", script + `; printf '\136'; exec cat`}},
-		)
+		sessions[i] = r.Start(r.Repo, "shell", apitest.Body{"args": args})
 		sessions[i].Shows(string(readyMark))
 	}
 	return sessions
@@ -50,9 +40,9 @@ func shells(r *rig.Rig, count int, script string) []apitest.Session {
 func memory(r *rig.Rig) []bench.Row {
 	const count = 40
 	first := shells(r, 1, "true")
-	before := residentMiB(processes(r)...)
+	before := rig.ResidentMiB(processes(r)...)
 	sessions := shells(r, count, "head -n 12000 flood.log")
-	each := (residentMiB(processes(r)...) - before) / count
+	each := (rig.ResidentMiB(processes(r)...) - before) / count
 	for _, s := range append(sessions, first...) {
 		s.Post("stop")
 	}
@@ -62,19 +52,7 @@ func memory(r *rig.Rig) []bench.Row {
 }
 
 // idleCPU returns the share of a core that the server and the host take, in percent, over one round of pings.
-func idleCPU(r *rig.Rig) float64 {
-	const span = 20 * time.Second
-	spent := func() (seconds float64) {
-		for _, p := range processes(r) {
-			times := rig.Must(p.Times())
-			seconds += times.User + times.System
-		}
-		return seconds
-	}
-	before := spent()
-	time.Sleep(span)
-	return 100 * (spent() - before) / span.Seconds()
-}
+func idleCPU(r *rig.Rig) float64 { return rig.CPUShare(20*time.Second, processes(r)...) }
 
 // holdings counts the server's goroutines and the host's children.
 func holdings(r *rig.Rig) float64 {
@@ -103,8 +81,7 @@ func crowd(ctx context.Context, r *rig.Rig) []bench.Row {
 		ours = append(ours, echo(commander(r, echoScript, 1))...)
 		peer = append(peer, echo(ttyd(ctx, r, echoScript, 1))...)
 	}
-	rows = append(rows, bench.Row{Name: "Echo beside 200 sessions with 1,000 sockets", Ours: bench.Median(ours) * 1000,
-		Peer: bench.Median(peer) * 1000, Unit: "µs", PeerName: "ttyd", Limit: 1.5})
+	rows = append(rows, echoRow("Echo beside 200 sessions with 1,000 sockets", ours, peer, "ttyd", 1.5))
 
 	for _, ws := range sockets {
 		ws.Close()
@@ -113,15 +90,14 @@ func crowd(ctx context.Context, r *rig.Rig) []bench.Row {
 		s.Edit(apitest.Body{"archived": true})
 	}
 	apitest.Eventually(r.T, func() string {
-		if r.Do("POST /api/admin/sweep", nil); r.Metric("commander_sessions_live") > 0 {
+		r.Do("POST /api/admin/sweep", nil)
+		if r.Metric("commander_sessions_live") > 0 {
 			return "sessions are still live"
 		}
 		return ""
 	})
 	// Rounded, because a few goroutines come and go with timers and connections.
 	kept := holdings(r) - before
-	return append(
-		rows,
-		bench.Budget("Goroutines and processes kept for a parked session", math.Round(max(kept, 0)/count), 0, ""),
-	)
+	keptEach := math.Round(max(kept, 0) / count)
+	return append(rows, bench.Budget("Goroutines and processes kept for a parked session", keptEach, 0, ""))
 }

@@ -41,14 +41,15 @@ func wakeUps(r *rig.Rig) bench.Row {
 }
 
 func idleHost(r *rig.Rig) bench.Row {
-	return bench.Budget("Resident memory of an idle host, with one session", residentMiB(host(r)), 20, "MiB")
+	return bench.Budget("Resident memory of an idle host, with one session", rig.ResidentMiB(host(r)), 20, "MiB")
 }
 
 func database(r *rig.Rig) []*process.Process {
-	var pid int32
+	var pid int
 	pidFile := filepath.Join(r.Server.DataDir, "postgres", "data", "postmaster.pid")
-	rig.Must(fmt.Sscan(string(rig.Must(os.ReadFile(pidFile))), &pid))
-	postmaster := rig.Must(process.NewProcess(pid))
+	text := rig.Must(os.ReadFile(pidFile))
+	rig.Must(fmt.Sscan(string(text), &pid))
+	postmaster := rig.Process(pid)
 	return append(rig.Must(postmaster.Children()), postmaster)
 }
 

@@ -93,10 +93,8 @@ func ttydWith(ctx context.Context, r *rig.Rig, script string, viewers int, withT
 	}
 	addr := rig.Must(testkit.FreeAddr())
 	host, port, _ := net.SplitHostPort(addr)
-	server := r.Home.Command(
-		ctx,
-		rig.Must(testtool.Path("ttyd")),
-		append([]string{"-W", "-d", "0", "-i", host, "-p", port}, command...)...)
+	args := append([]string{"-W", "-d", "0", "-i", host, "-p", port}, command...)
+	server := r.Home.Command(ctx, rig.Must(testtool.Path("ttyd")), args...)
 	rig.Check(server.Start())
 
 	s := &shared{input: func(key byte) []byte { return []byte{'0', key} }}

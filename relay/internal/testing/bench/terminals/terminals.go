@@ -30,53 +30,63 @@ const (
 	presses   = 1000
 )
 
+// audience is a number of viewers, with the peer that can serve them and the ratios to stay within.
+type audience struct {
+	viewers               int
+	name, peer            string
+	echoLimit, floodLimit float64
+}
+
+var audiences = []audience{
+	{viewers: 1, name: "1 viewer", peer: "ttyd", echoLimit: 1.5, floodLimit: 1.5},
+	{viewers: 20, name: "20 viewers", peer: "ttyd + tmux", echoLimit: 1, floodLimit: 0.5},
+}
+
 // Run measures every target of the relay.
 func Run(ctx context.Context) ([]bench.Row, error) {
 	return rig.Run(ctx, []string{"--sweep-every=1m", "--park-after=0"}, func(r *rig.Rig) []bench.Row {
 		lines := writeLog(filepath.Join(r.Home.Repo, "flood.log"))
 		rows := memory(r) // first, while the heap has nothing to reuse
-		for _, c := range []struct {
-			viewers     int
-			who, peer   string
-			echo, flood float64
-		}{{1, "1 viewer", "ttyd", 1.5, 1.5}, {20, "20 viewers", "ttyd + tmux", 1, 0.5}} {
-			// In turns, so that a drift in the machine's speed falls on both.
-			var ourEcho, peerEcho, ourFlood, peerFlood []time.Duration
-			for range rounds {
-				ourEcho = append(ourEcho, echo(commander(r, echoScript, c.viewers))...)
-				peerEcho = append(peerEcho, echo(ttyd(ctx, r, echoScript, c.viewers))...)
-				ours := commander(r, floodScript, c.viewers)
-				ourFlood = append(ourFlood, flood(ours))
-				for _, v := range ours.viewers {
-					if v.lines != lines {
-						r.T.Fatalf("a viewer got %d lines of %d", v.lines, lines)
-					}
-				}
-				peerFlood = append(peerFlood, flood(ttyd(ctx, r, floodScript, c.viewers)))
-			}
-			rows = append(
-				rows,
-				bench.Row{
-					Name:     "Echo, " + c.who,
-					Ours:     bench.Median(ourEcho) * 1000,
-					Peer:     bench.Median(peerEcho) * 1000,
-					Unit:     "µs",
-					PeerName: c.peer,
-					Limit:    c.echo,
-				},
-				bench.Row{
-					Name:     "50 MB flood, every byte to " + c.who,
-					Ours:     bench.Median(ourFlood),
-					Peer:     bench.Median(peerFlood),
-					Unit:     "ms",
-					PeerName: c.peer,
-					Limit:    c.flood,
-				},
-			)
+		for _, a := range audiences {
+			rows = append(rows, a.echoAndFlood(ctx, r, lines)...)
 		}
 		rows = append(rows, echoBesideTmux(ctx, r))
 		return append(rows, crowd(ctx, r)...)
 	})
+}
+
+// echoAndFlood has Commander and the peer take turns, so that a drift in the machine's speed falls on both.
+func (a audience) echoAndFlood(ctx context.Context, r *rig.Rig, lines int) []bench.Row {
+	var ourEcho, peerEcho, ourFlood, peerFlood []time.Duration
+	for range rounds {
+		ourEcho = append(ourEcho, echo(commander(r, echoScript, a.viewers))...)
+		peerEcho = append(peerEcho, echo(ttyd(ctx, r, echoScript, a.viewers))...)
+		ours := commander(r, floodScript, a.viewers)
+		ourFlood = append(ourFlood, flood(ours))
+		for _, v := range ours.viewers {
+			if v.lines != lines {
+				r.T.Fatalf("a viewer got %d lines of %d", v.lines, lines)
+			}
+		}
+		peerFlood = append(peerFlood, flood(ttyd(ctx, r, floodScript, a.viewers)))
+	}
+	return []bench.Row{
+		echoRow("Echo, "+a.name, ourEcho, peerEcho, a.peer, a.echoLimit),
+		{
+			Name:     "50 MB flood, every byte to " + a.name,
+			Ours:     bench.Median(ourFlood),
+			Peer:     bench.Median(peerFlood),
+			Unit:     "ms",
+			PeerName: a.peer,
+			Limit:    a.floodLimit,
+		},
+	}
+}
+
+// echoRow compares the medians of two sets of echoes.
+func echoRow(name string, ours, peer []time.Duration, peerName string, limit float64) bench.Row {
+	micros := func(samples []time.Duration) float64 { return bench.Median(samples) * 1000 }
+	return bench.Row{Name: name, Ours: micros(ours), Peer: micros(peer), Unit: "µs", PeerName: peerName, Limit: limit}
 }
 
 // echoBesideTmux compares one viewer with the other way to have a terminal that outlives its server.
@@ -86,25 +96,14 @@ func echoBesideTmux(ctx context.Context, r *rig.Rig) bench.Row {
 		ours = append(ours, echo(commander(r, echoScript, 1))...)
 		peer = append(peer, echo(ttydWith(ctx, r, echoScript, 1, true))...)
 	}
-	return bench.Row{
-		Name: "Echo, 1 viewer", Ours: bench.Median(ours) * 1000,
-		Peer: bench.Median(peer) * 1000, Unit: "µs", PeerName: "ttyd + tmux", Limit: 1,
-	}
+	return echoRow("Echo, 1 viewer", ours, peer, "ttyd + tmux", 1)
 }
 
 func writeLog(file string) (lines int) {
+	const format = "2026-01-01 12:00:%02d.%03d INFO request %c%d served path=/api/orders/%d status=200 took=%dms\n"
 	var log bytes.Buffer
 	for ; log.Len() < floodSize; lines++ {
-		fmt.Fprintf(
-			&log,
-			"2026-01-01 12:00:%02d.%03d INFO request %c%d served path=/api/orders/%d status=200 took=%dms\n",
-			lines%60,
-			lines%1000,
-			lineMark,
-			lines,
-			lines*7919%100_000,
-			lines%250,
-		)
+		fmt.Fprintf(&log, format, lines%60, lines%1000, lineMark, lines, lines*7919%100_000, lines%250)
 	}
 	rig.Check(os.WriteFile(file, log.Bytes(), 0o600))
 	return lines

@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"slices"
 
 	"commander/relay/internal/testing/bench"
 	"commander/relay/internal/testing/bench/rig"
@@ -19,9 +18,8 @@ func Diff(ctx context.Context) ([]bench.Row, error) {
 			ScrollMs, DragMs float64
 		}
 		Measure(ctx, r, "diff", &result)
-		slices.Sort(result.OpenMs)
 		return []bench.Row{
-			bench.Budget("The first screen of a diff of 1,000 files", result.OpenMs[len(result.OpenMs)/2], 1000, "ms"),
+			bench.Budget("The first screen of a diff of 1,000 files", bench.Middle(result.OpenMs), 1000, "ms"),
 			bench.Budget("Its longest frame, scrolling 120 pixels a frame", result.ScrollMs, longFrame, "ms"),
 			bench.Budget("Its longest frame, dragged from end to end", result.DragMs, longFrame, "ms"),
 		}

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 
 	"commander/relay/internal/testing/bench"
 	"commander/relay/internal/testing/bench/rig"
@@ -27,17 +26,14 @@ func Run(ctx context.Context) ([]bench.Row, error) {
 			AgentMs, ShellMs, AgainMs []float64
 		}
 		Measure(ctx, r, "measure", &result)
-		median := func(ms []float64) float64 { return slices.Sorted(slices.Values(ms))[len(ms)/2] }
+		switching := func(to string, samples []float64) bench.Row {
+			return bench.Budget("Switching to "+to, bench.Middle(samples), 100, "ms")
+		}
 		return []bench.Row{
 			bench.Budget("Compressed JavaScript before the first terminal paints", result.ScriptBytes/1000, 300, "KB"),
-			bench.Budget("Switching to a live session that has a tab", median(result.AgainMs), 100, "ms"),
-			bench.Budget("Switching to a live agent for the first time", median(result.AgentMs), 100, "ms"),
-			bench.Budget(
-				"Switching to a live shell of 1,000 lines for the first time",
-				median(result.ShellMs),
-				100,
-				"ms",
-			),
+			switching("a live session that has a tab", result.AgainMs),
+			switching("a live agent for the first time", result.AgentMs),
+			switching("a live shell of 1,000 lines for the first time", result.ShellMs),
 		}
 	})
 }
