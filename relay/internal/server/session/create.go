@@ -22,10 +22,8 @@ const defaultCols, defaultRows = 120, 40
 func (m *Manager) Birth(ctx context.Context, p model.Project, req model.NewSession) (model.Birth, error) {
 	next, archived, err := m.planNew(ctx, p, req)
 	preview := next.decision.Birth()
-	if archived != nil {
-		if m.isAtWork(ctx, archived.ID) {
-			preview.Busy = &archived.ID
-		}
+	if archived != nil && m.isAtWork(ctx, archived.ID) {
+		preview.Busy = &archived.ID
 	}
 	return preview, err
 }
@@ -39,50 +37,68 @@ func (m *Manager) Create(ctx context.Context, p model.Project, req model.NewSess
 	return created, err
 }
 
-func (m *Manager) create(
-	ctx context.Context,
-	p model.Project,
-	req model.NewSession,
-) (created model.Session, err error) {
+func (m *Manager) create(ctx context.Context, p model.Project, req model.NewSession) (model.Session, error) {
 	// One at a time in a project, so that each decision sees the session before it.
-	m.mu.Lock()
-	turn := cmp.Or(m.creating[p.ID], &sync.Mutex{})
-	m.creating[p.ID] = turn
-	m.mu.Unlock()
-	turn.Lock()
-	defer turn.Unlock()
+	unlock := m.lockProject(p.ID)
+	defer unlock()
 
-	next, archived, err := m.planNew(ctx, p, req)
-	if err == nil && archived != nil {
-		if err = m.makeWay(ctx, *archived); err == nil {
-			next, _, err = m.planNew(ctx, p, req) // anew, because the CLI writes as it exits
-		}
-	}
-	if err == nil && req.From != nil {
-		err = m.Transcripts.Entrust(ctx, *req.From, next.decision.Copy)
-	}
-	if err == nil {
-		next.row, err = m.inherit(ctx, req, next.row, next.decision)
-	}
-	if err == nil {
-		next.row, err = m.settleTools(ctx, req, next.row, next.decision)
-	}
-	if err == nil {
-		next.row, err = m.confine(ctx, req, next.row)
-	}
+	next, err := m.planAndMakeWay(ctx, p, req)
 	if err != nil {
 		return model.Session{}, err
 	}
-	next.row.Birth = next.decision.Birth()
-	err = m.operate(next.row.ID, func(s *session) error {
+	if req.From != nil {
+		if err := m.Transcripts.Entrust(ctx, *req.From, next.decision.Copy); err != nil {
+			return model.Session{}, err
+		}
+	}
+	if next.row, err = m.completeRow(ctx, req, next); err != nil {
+		return model.Session{}, err
+	}
+
+	var created model.Session
+	err = m.operate(next.row.ID, func(s *session) (err error) {
 		created, err = s.start(ctx, next)
 		return err
 	})
 	return created, err
 }
 
-// planNew says how the session that req asks for would start, and which archived session it would have to displace.
-func (m *Manager) planNew(ctx context.Context, p model.Project, req model.NewSession) (plan, *model.Session, error) {
+func (m *Manager) lockProject(id uuid.UUID) (unlock func()) {
+	m.mu.Lock()
+	turn := cmp.Or(m.creating[id], &sync.Mutex{})
+	m.creating[id] = turn
+	m.mu.Unlock()
+	turn.Lock()
+	return turn.Unlock
+}
+
+// planAndMakeWay plans a new session, and parks the archived one that has its conversation, if any does.
+func (m *Manager) planAndMakeWay(ctx context.Context, p model.Project, req model.NewSession) (plan, error) {
+	next, archived, err := m.planNew(ctx, p, req)
+	if err != nil || archived == nil {
+		return next, err
+	}
+	if err := m.makeWay(ctx, *archived); err != nil {
+		return plan{}, err
+	}
+	next, _, err = m.planNew(ctx, p, req) // anew, because the CLI writes as it exits
+	return next, err
+}
+
+// completeRow returns a plan's row with what it takes from the conversation's last session, and from its parent.
+func (m *Manager) completeRow(ctx context.Context, req model.NewSession, next plan) (model.Session, error) {
+	source, err := m.sourceOf(ctx, next.decision)
+	if err != nil {
+		return model.Session{}, err
+	}
+	row := m.inherit(ctx, req, next, source)
+	row.Tools = toolsFor(req, next, source)
+	row.Birth = next.decision.Birth()
+	return m.confine(ctx, req, row)
+}
+
+// newRow returns the row of the session that req asks for, as far as the request alone decides it.
+func newRow(p model.Project, req model.NewSession) model.Session {
 	row := model.Session{
 		ID: cmp.Or(req.ID, uuid.New()), Role: req.Role, Env: req.Env,
 		ProjectID: p.ID, Node: p.Node, Dir: p.Path, Folder: p.Folder, Key: req.Key,
@@ -90,11 +106,28 @@ func (m *Manager) planNew(ctx context.Context, p model.Project, req model.NewSes
 		Model: strings.TrimSpace(req.Model), PermissionMode: req.PermissionMode, Args: req.Args,
 	}
 	row.Cols, row.Rows = model.ClampSize(cmp.Or(req.Cols, defaultCols), cmp.Or(req.Rows, defaultRows))
-	// First, so that options which cannot work cost no archived session its process.
+	return row
+}
+
+// checkRequest refuses options that cannot work, with the equipment of the row's persona.
+func (m *Manager) checkRequest(ctx context.Context, req model.NewSession, row model.Session) error {
+	equipment, err := m.equipmentOf(ctx, row)
+	if err != nil {
+		return err
+	}
 	chosen := req.Options
 	chosen.Account = chosenAccount(req)
-	equipment, err := m.equipmentOf(ctx, row)
-	if err := cmp.Or(err, m.checkEquipped(chosen, equipment), m.checkConsistent(req)); err != nil {
+	if err := m.checkEquipped(chosen, equipment); err != nil {
+		return err
+	}
+	return m.checkConsistent(req)
+}
+
+// planNew says how the session that req asks for would start, and which archived session it would have to displace.
+func (m *Manager) planNew(ctx context.Context, p model.Project, req model.NewSession) (plan, *model.Session, error) {
+	row := newRow(p, req)
+	// First, so that options which cannot work cost no archived session its process.
+	if err := m.checkRequest(ctx, req, row); err != nil {
 		return plan{}, nil, err
 	}
 	others, err := m.Store.Sessions(ctx, store.SessionFilter{
@@ -105,19 +138,23 @@ func (m *Manager) planNew(ctx context.Context, p model.Project, req model.NewSes
 	}
 	row.Name = cmp.Or(req.Name, freeName(m.agent(row.Agent).Traits().Title, others))
 
-	h := takeover{m.history(ctx, row), map[uuid.UUID]model.Session{}}
-	decision, err := m.decideNew(ctx, req, row, others, h)
-	next := plan{row: row, decision: decision, prompt: req.Prompt, oldArgs: chosenArgs(req) == nil}
-	if err == nil {
-		next, err = m.settlePersona(ctx, req, next)
+	next := plan{row: row, prompt: req.Prompt, oldArgs: chosenArgs(req) == nil}
+	history := takeover{history: m.history(ctx, row), archived: map[uuid.UUID]model.Session{}}
+	if next.decision, err = m.decideNew(ctx, req, row, others, history); err != nil {
+		return plan{}, nil, err
 	}
-	if err == nil {
-		next.decision, err = m.honour(ctx, req, next.decision)
+	if next, err = m.choosePersona(ctx, req, next); err != nil {
+		return plan{}, nil, err
 	}
-	if archived, held := h.archived[next.decision.From]; held && err == nil && next.decision.Kind != model.Fork {
+	if next.decision, err = m.honour(ctx, req, next.decision); err != nil {
+		return plan{}, nil, err
+	}
+
+	archived, isHeld := history.archived[next.decision.From]
+	if isHeld && next.decision.Kind != model.Fork {
 		return next, &archived, nil
 	}
-	return next, nil, err
+	return next, nil, nil
 }
 
 // decideNew chooses a new session's conversation, given the other sessions of its project.
@@ -133,22 +170,21 @@ func (m *Manager) decideNew(
 	case req.From != nil && !traits.Converses():
 		return birth.Start{}, fault.Invalid("%s has no conversations to %s", req.Agent, req.Birth)
 	case req.Birth == model.Fork && !traits.Can.Fork:
-		return birth.Start{}, fault.Invalid(
-			"%s cannot fork a conversation; resume it, or start from its brief",
-			req.Agent,
-		)
+		return birth.Start{}, fault.Invalid("%s cannot fork a conversation; "+
+			"resume it, or start from its brief", req.Agent)
 	case req.From != nil:
-		m.catchUpAll(ctx, others)
+		m.catchUpAll(ctx, others, req.From)
 		return birth.New(row, req.Birth, *req.From, req.Copy, h)
 	case req.Birth != model.Auto || !m.converses(row):
 		return birth.Start{Kind: model.Blank}, nil
 	}
 	others = slices.DeleteFunc(others, func(s model.Session) bool { return !m.converses(s) })
-	m.catchUpAll(ctx, others)
+	m.catchUpAll(ctx, others, nil)
 	if account := chosenAccount(req); account != "" {
 		h = birth.UnderAccount(h, account)
 	}
-	decision, err := birth.Auto(row, strings.TrimSpace(req.Prompt) != "", others, h)
+	hasPrompt := strings.TrimSpace(req.Prompt) != ""
+	decision, err := birth.Auto(row, hasPrompt, others, h)
 	if decision.Kind == model.Fork && !traits.Can.Fork {
 		return birth.Start{Kind: model.Blank}, nil
 	}
@@ -170,21 +206,29 @@ func (m *Manager) honour(ctx context.Context, req model.NewSession, decision bir
 			decision.Account = entry.Account
 		}
 	}
-	account := chosenAccount(req)
-	decision.Account = cmp.Or(account, decision.Account)
-	if decision.Kind != model.Attach {
-		return decision, nil
+	decision.Account = cmp.Or(chosenAccount(req), decision.Account)
+	if decision.Kind == model.Attach {
+		return decision, m.checkAttach(req, decision)
 	}
+	return decision, nil
+}
+
+// checkAttach refuses a request that has chosen anything which a background worker has already.
+func (m *Manager) checkAttach(req model.NewSession, decision birth.Start) error {
 	root, err := m.rootFor(model.Session{Agent: req.Agent}, decision)
-	hasOptions := req.Model != req.Defaulted.Model || req.PermissionMode != req.Defaulted.PermissionMode ||
-		len(chosenArgs(req)) > 0 || decision.Copy != 0 || account != "" && account != root.Name ||
-		askedPersona(req) != "" && req.Defaulted.Persona == "" || chosenTools(req).HasTools()
-	if err == nil && hasOptions {
-		err = fault.Conflict("the conversation is running in the background worker %s, which keeps its own account, "+
+	if err != nil {
+		return err
+	}
+	hasOtherAccount := chosenAccount(req) != "" && chosenAccount(req) != root.Name
+	hasSettings := req.Model != req.Defaulted.Model || req.PermissionMode != req.Defaulted.PermissionMode
+	hasPersona := askedPersona(req) != "" && req.Defaulted.Persona == ""
+	hasExtras := len(chosenArgs(req)) > 0 || chosenTools(req).HasTools()
+	if hasOtherAccount || hasSettings || hasPersona || hasExtras || decision.Copy != 0 {
+		return fault.Conflict("the conversation is running in the background worker %s, which keeps its own account, "+
 			"model, mode, arguments, persona and tools; attach without them, or fork the conversation",
 			decision.Worker.Short)
 	}
-	return decision, err
+	return nil
 }
 
 // freeName returns "Claude", "Claude 2" and so on. A name never comes from the
@@ -192,7 +236,9 @@ func (m *Manager) honour(ctx context.Context, req model.NewSession, decision bir
 func freeName(title string, others []model.Session) string {
 	taken := map[string]bool{}
 	for _, s := range others {
-		taken[s.Name] = taken[s.Name] || s.State != model.StateTrashed
+		if s.State != model.StateTrashed {
+			taken[s.Name] = true
+		}
 	}
 	name := title
 	for n := 2; taken[name]; n++ {

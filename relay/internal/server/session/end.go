@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"commander/relay/internal/host/protocol"
+	"commander/shared/fault"
 	"commander/shared/model"
 	"commander/shared/store"
 )
@@ -19,7 +20,9 @@ func (m *Manager) Stop(ctx context.Context, id uuid.UUID) error {
 		if !errors.Is(err, model.ErrNotLive) {
 			return err
 		}
-		if row, readErr := s.read(ctx); readErr == nil && row.CarryOnAt != nil { // which would start a process
+		// A plan to carry on would start a process, so it is what there is to stop.
+		row, readErr := s.read(ctx)
+		if readErr == nil && row.CarryOnAt != nil {
 			return m.Store.CancelCarryOn(ctx, id)
 		}
 		return err
@@ -36,20 +39,31 @@ func (s *session) end(ctx context.Context, reason string) error {
 		return model.ErrNotLive
 	}
 	run, err := s.m.processes.End(ctx, protocol.End{Run: run.ID, Reason: reason})
-	if err == nil && run.Ending != nil && s.conclude(ctx, run, *run.Ending) != nil {
+	if err != nil || run.Ending == nil {
+		return err
+	}
+	if s.conclude(ctx, run, *run.Ending) != nil {
 		s.m.reconcileSoon(s.id)
 	}
-	return err
+	return nil
+}
+
+// park ends the session's process, if it has one, so that it can be resumed. It needs s.op.
+func (s *session) park(ctx context.Context) error {
+	if err := s.end(ctx, model.Parked); !errors.Is(err, model.ErrNotLive) {
+		return err
+	}
+	return nil
 }
 
 // endRun ends one run, and records that. It needs s.op.
 func (s *session) endRun(ctx context.Context, run protocol.Run, reason string) error {
 	run, err := s.m.processes.End(ctx, protocol.End{Run: run.ID, Reason: reason})
-	if errors.Is(err, model.ErrNotLive) || err == nil && run.Ending == nil { // it has been forgotten meanwhile
-		return nil
-	}
-	if err != nil {
+	if err != nil && !errors.Is(err, model.ErrNotLive) {
 		return err
+	}
+	if err != nil || run.Ending == nil { // it has been forgotten meanwhile
+		return nil //nolint:nilerr // so it has ended
 	}
 	return s.conclude(ctx, run, *run.Ending)
 }
@@ -60,7 +74,7 @@ func (s *session) conclude(ctx context.Context, run protocol.Run, ending model.E
 	saving, cancel := context.WithTimeout(ctx, saveTimeout)
 	defer cancel()
 	switch err := s.saveScreen(saving, run.ID); {
-	case err == nil || isGone(err) || errors.Is(err, model.ErrNotLive):
+	case err == nil || fault.IsNotFound(err) || errors.Is(err, model.ErrNotLive):
 	case store.Explain(err).Status == http.StatusServiceUnavailable:
 		return err
 	default:
@@ -87,6 +101,7 @@ func (s *session) recordLink(ctx context.Context, run protocol.Run) error {
 	return s.record(ctx, run, nil)
 }
 
+// exitCode is for the log, which would show a pointer as an address.
 func exitCode(ending model.Ending) any {
 	if ending.ExitCode == nil {
 		return nil

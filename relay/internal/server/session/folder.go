@@ -29,7 +29,8 @@ func (m *Manager) checkFolders(ctx context.Context, row model.Session) error {
 	}
 	if row.Folder != nil && now.IsUnmountedSince(*row.Folder) {
 		return fault.Conflict("the folder %s is not the one that the project had, and looks like a drive that is not "+
-			"mounted; mount it, or add the folder as a project again to use it as it is", row.Dir).WithCode(protocol.SpawnFailed)
+			"mounted; mount it, or add the folder as a project again to use it as it is", row.Dir).
+			WithCode(protocol.SpawnFailed)
 	}
 	if row.Folder == nil || *row.Folder != now {
 		if err := m.Store.MarkFolder(ctx, row.ProjectID, now); err != nil {
@@ -40,10 +41,11 @@ func (m *Manager) checkFolders(ctx context.Context, row model.Session) error {
 	if row.Cwd == "" || m.Machine.Folders().Check(row.Cwd) == nil {
 		return nil
 	}
-	// Said once, so that the user knows of the change of folder and is not stuck.
+	// The start is refused only once, so that the user knows of the change of folder and is not stuck.
 	if err := m.Store.RecordProgress(ctx, m.Node, row.ID, store.Progress{Cwd: new("")}); err != nil {
 		return err
 	}
 	return fault.Conflict("the folder %s, which the agent had moved to, is gone; "+
-		"start the session again to go on in the project's folder, %s", row.Cwd, row.Dir).WithCode(protocol.SpawnFailed)
+		"start the session again to go on in the project's folder, %s", row.Cwd, row.Dir).
+		WithCode(protocol.SpawnFailed)
 }

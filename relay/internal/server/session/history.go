@@ -41,27 +41,30 @@ type history struct {
 	m       *Manager
 	ctx     context.Context
 	session model.Session
+	// publish tells the database which conversations are open here. It does so once for the whole decision.
 	publish func() error
 }
 
 func (m *Manager) history(ctx context.Context, session model.Session) history {
-	return history{m, ctx, session, sync.OnceValue(func() error {
+	publish := func() error {
 		// A laptop that has just woken counts as down, and what it holds would be disregarded.
 		if err := m.Store.Heartbeat(ctx, m.Node); err != nil {
 			return err
 		}
 		return m.PublishHolders(ctx)
-	})}
+	}
+	return history{m: m, ctx: ctx, session: session, publish: sync.OnceValue(publish)}
 }
 
 func (h history) Conversation(id uuid.UUID) (birth.Conversation, error) {
 	c, err := h.m.Transcripts.Find(h.ctx, id)
-	if err == nil {
-		err = h.publish()
+	if err != nil {
+		return c, err
 	}
-	if err == nil {
-		c.Holders, err = h.m.Store.Holders(h.ctx, id)
+	if err := h.publish(); err != nil {
+		return c, err
 	}
+	c.Holders, err = h.m.Store.Holders(h.ctx, id)
 	return c, err
 }
 

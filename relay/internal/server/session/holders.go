@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"commander/shared/fault"
 	"commander/shared/model"
 )
 
@@ -16,7 +17,7 @@ type holderLog struct {
 	troubles map[string]error
 }
 
-// PublishHolders tells every node which conversations are open on this one, beyond those that its sessions are linked to.
+// PublishHolders tells every node which conversations are open on this one, beyond its sessions' own.
 func (m *Manager) PublishHolders(ctx context.Context) error {
 	log := &m.holders
 	log.mu.Lock()
@@ -35,7 +36,7 @@ func (m *Manager) PublishHolders(ctx context.Context) error {
 			continue
 		}
 		row, err := m.Store.Session(ctx, *h.SessionID)
-		if err != nil && !isGone(err) {
+		if err != nil && !fault.IsNotFound(err) {
 			return err
 		}
 		holders[i].Name = row.Name

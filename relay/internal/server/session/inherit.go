@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
 	"commander/relay/internal/agent"
 	"commander/relay/internal/server/birth"
 	"commander/shared/archive"
@@ -21,11 +19,11 @@ func chosenBy(req model.NewSession, a agent.Adjustable, row model.Session) (birt
 		Model: row.Model != "" && req.Defaulted.Model == "",
 		Mode:  row.PermissionMode != "" && req.Defaulted.PermissionMode == "",
 	}
-	model, mode := a.Chooses(chosenArgs(req))
-	if model && !chosen.Model {
+	argsHaveModel, argsHaveMode := a.Chooses(chosenArgs(req))
+	if argsHaveModel && !chosen.Model {
 		chosen.Model, row.Model = true, ""
 	}
-	if mode && !chosen.Mode {
+	if argsHaveMode && !chosen.Mode {
 		chosen.Mode, row.PermissionMode = true, ""
 	}
 	return chosen, row
@@ -47,6 +45,7 @@ func (m *Manager) checkConsistent(req model.NewSession) error {
 	return a.Consistent(chosen)
 }
 
+// chosenArgs returns nil if the request's extra arguments are its project's.
 func chosenArgs(req model.NewSession) []string {
 	if req.Defaulted.Args != nil {
 		return nil
@@ -54,6 +53,7 @@ func chosenArgs(req model.NewSession) []string {
 	return req.Args
 }
 
+// chosenAccount returns "" if the request's account is its project's.
 func chosenAccount(req model.NewSession) string {
 	if req.Defaulted.Account != "" {
 		return ""
@@ -62,49 +62,43 @@ func chosenAccount(req model.NewSession) string {
 }
 
 // inherit returns a new session's row with the settings of the conversation that it continues, if it does.
-func (m *Manager) inherit(
-	ctx context.Context,
-	req model.NewSession,
-	row model.Session,
-	start birth.Start,
-) (model.Session, error) {
-	a, ok := m.agent(row.Agent).(agent.Adjustable)
+func (m *Manager) inherit(ctx context.Context, req model.NewSession, next plan, source model.Session) model.Session {
+	a, ok := m.agent(next.row.Agent).(agent.Adjustable)
 	if !ok {
-		return row, nil
+		return next.row
 	}
-	chosen, row := chosenBy(req, a, row)
-	if start.Kind == model.Blank {
-		return row, nil
+	chosen, row := chosenBy(req, a, next.row)
+	if next.decision.Kind == model.Blank {
+		return row
 	}
-	source, err := m.lastSessionOn(ctx, start.From)
-	if err != nil {
-		return row, err
-	}
-	had := m.settingsInForce(ctx, a, source, start)
+	had := m.settingsInForce(ctx, a, source, next.decision)
 	row = row.With(birth.Inherit(row.Settings(), chosen, had))
-	if source.ProjectID == row.ProjectID && source.Cwd != "" && m.Machine.Folders().Check(source.Cwd) == nil {
+
+	hadMovedHere := source.ProjectID == row.ProjectID && source.Cwd != ""
+	if hadMovedHere && m.Machine.Folders().Check(source.Cwd) == nil {
 		row.Cwd = source.Cwd
 	}
-	// They may confine the agent, as --disallowedTools does.
+	// Arguments are kept because they may confine the agent, as --disallowedTools does.
 	if chosenArgs(req) == nil && len(source.Args) > 0 {
 		row.Args = source.Args
 	}
-	return row, nil
+	return row
 }
 
-// lastSessionOn returns the session that had a conversation last, up to date with its process, or the zero Session.
-func (m *Manager) lastSessionOn(ctx context.Context, conversation uuid.UUID) (model.Session, error) {
-	source, err := m.Store.LastSessionOn(ctx, conversation)
-	if source == nil {
+// sourceOf returns the last session on the conversation that a start continues, up to date with its process.
+// If there is none, it returns the zero Session.
+func (m *Manager) sourceOf(ctx context.Context, start birth.Start) (model.Session, error) {
+	if start.Kind == model.Blank {
+		return model.Session{}, nil
+	}
+	source, err := m.Store.LastSessionOn(ctx, start.From)
+	switch {
+	case err != nil || source == nil:
 		return model.Session{}, err
+	case m.isLive(source.ID):
+		return m.currentRow(ctx, source.ID)
 	}
-	if _, isLive := m.liveRun(source.ID); isLive {
-		err = m.operate(source.ID, func(s *session) error {
-			*source, err = s.catchUp(ctx)
-			return err
-		})
-	}
-	return *source, err
+	return *source, nil
 }
 
 // settingsInForce returns the settings that a conversation was last run with: those of its session, with the changes
@@ -119,7 +113,7 @@ func (m *Manager) settingsInForce(
 	switch {
 	case start.Kind != model.Resume && start.Kind != model.Fork:
 		return known
-	case known.PermissionMode == "":
+	case known.PermissionMode == "": // the whole transcript is news
 		since = time.Time{}
 	case session.Process == model.Live || !start.LastAt.After(since):
 		return known
@@ -132,15 +126,16 @@ func (m *Manager) settingsInForce(
 	if a.Unconfined(recorded.PermissionMode) || a.Unconfined(recorded.Tuning.Sandbox) {
 		recorded.PermissionMode, recorded.Tuning = known.PermissionMode, known.Tuning
 	}
-	if since.IsZero() && session.Model != "" && !start.LastAt.After(session.SettingsAt) {
+	isRowNewer := !start.LastAt.After(session.SettingsAt)
+	if since.IsZero() && isRowNewer && session.Model != "" {
 		recorded.Model = session.Model
 	}
 	recorded.Cwd = known.Cwd // the transcript's may be from another machine, or from before a move
 	return recorded
 }
 
-// tails are how much of a transcript's end is read. Each prompt records the mode, so the first nearly always has it.
-var tails = []int64{512 << 10, 32 << 20}
+// How much of a transcript's end is read. Each prompt records the mode, so the short tail nearly always has it.
+const shortTail, longTail = 512 << 10, 32 << 20
 
 // recordedSettings returns s with the changes in the end of a conversation's transcript.
 func (m *Manager) recordedSettings(
@@ -154,14 +149,14 @@ func (m *Manager) recordedSettings(
 	if err != nil {
 		return s, err
 	}
-	var tail int64
-	for _, tail = range tails {
-		found, err := replayTail(ctx, c, tail, agent.Replay{Watcher: a.Watch()}, model.Settings{})
+	var tail int64 = shortTail
+	if newestFile(c).Size > shortTail {
+		found, err := replayTail(ctx, c, shortTail, agent.Replay{Watcher: a.Watch()}, model.Settings{})
 		if err != nil {
 			return s, err
 		}
-		if found.PermissionMode != "" || newestFile(c).Size <= tail {
-			break
+		if found.PermissionMode == "" {
+			tail = longTail
 		}
 	}
 	return replayTail(ctx, c, tail, agent.Replay{Watcher: a.Watch(), Since: since}, s)

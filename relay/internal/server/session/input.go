@@ -42,7 +42,11 @@ func (m *Manager) Answer(ctx context.Context, id uuid.UUID, answer model.Answer)
 func (s *session) flush(ctx context.Context) {
 	s.op.Lock()
 	defer s.op.Unlock()
-	if run, isLive := s.m.liveRun(s.id); isLive && s.record(context.WithoutCancel(ctx), run, nil) != nil {
+	run, isLive := s.m.liveRun(s.id)
+	if !isLive {
+		return
+	}
+	if err := s.record(context.WithoutCancel(ctx), run, nil); err != nil {
 		s.m.reconcileSoon(s.id)
 	}
 }
@@ -66,10 +70,10 @@ func (m *Manager) OpenRequests() []model.OpenRequest {
 
 // Screen implements [live.Sessions].
 func (m *Manager) Screen(ctx context.Context, id uuid.UUID) (string, error) {
-	// One that has ended is forgotten only once its screen has been saved.
+	// A run that has ended is forgotten only once its screen has been saved.
 	for _, run := range m.processes.Runs(id) {
 		if text, err := m.processes.Text(ctx, run.ID); !errors.Is(err, model.ErrNotLive) {
-			m.keepShown(id)
+			m.saveScreenSoon(id)
 			return text, err
 		}
 	}

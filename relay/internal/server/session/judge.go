@@ -55,8 +55,10 @@ func progress(was, now protocol.Facts) (p store.Progress, alerts []string) {
 		p.Turns, p.LastOutcome = now.Turns-was.Turns, now.LastOutcome
 	}
 	// A new run knows nothing of its predecessor's failure, which any turn of its own puts an end to.
-	hasMovedOn := now.Turns > was.Turns || now.InTurn() && !was.InTurn() || now.Moves > was.Moves
-	if hasMovedOn && now.Failure == nil || !reflect.DeepEqual(now.Failure, was.Failure) {
+	hasBegunTurn := now.InTurn() && !was.InTurn()
+	hasMovedOn := hasBegunTurn || now.Turns > was.Turns || now.Moves > was.Moves
+	isFailureOver := hasMovedOn && now.Failure == nil
+	if isFailureOver || !reflect.DeepEqual(now.Failure, was.Failure) {
 		p.Trouble = &store.Trouble{Error: now.Failure}
 	}
 	if !reflect.DeepEqual(now.Allowances, was.Allowances) {
@@ -81,13 +83,17 @@ func progress(was, now protocol.Facts) (p store.Progress, alerts []string) {
 	if now.Tuning != was.Tuning {
 		p.Tuning = &now.Tuning
 	}
+	return p, dueAlerts(was, now)
+}
 
+// dueAlerts returns the events that nobody has seen, without the waits that are over.
+func dueAlerts(was, now protocol.Facts) (alerts []string) {
 	missed := now.MissedSince(was.Missed)
 	for i, event := range missed {
-		isOver := event == model.Waiting && (i < len(missed)-1 || now.Activity != model.Waiting)
-		if !isOver {
+		isStillWaiting := i == len(missed)-1 && now.Activity == model.Waiting
+		if event != model.Waiting || isStillWaiting {
 			alerts = append(alerts, event)
 		}
 	}
-	return p, alerts
+	return alerts
 }

@@ -52,7 +52,7 @@ func TestOnlyWhatHasChangedIsWritten(t *testing.T) {
 	if got, _ := progress(was, now); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
-	if !isNothing(progress(now, now)) || !isNothing(progress(now, was)) {
+	if hasProgressed(now, now) || hasProgressed(now, was) {
 		t.Error("a repeat, or older news, would be written")
 	}
 }

@@ -11,7 +11,6 @@ package session
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -64,7 +63,7 @@ type Manager struct {
 	work      sync.WaitGroup
 	holders   holderLog
 	lastTyped atomic.Pointer[session]
-	keeping   sync.Map // the sessions for which keepShown is under way
+	saving    sync.Map // the sessions for which saveScreenSoon is under way
 
 	mu       sync.Mutex
 	sessions map[uuid.UUID]*session
@@ -90,6 +89,7 @@ func New(ctx context.Context, cfg Config) (*Manager, error) {
 	return m, nil
 }
 
+// adopt reconciles every session that has a run, or whose row says that it has.
 func (m *Manager) adopt(ctx context.Context) error {
 	if err := m.processes.Watch(ctx, m.noteChange); err != nil {
 		return err
@@ -125,11 +125,7 @@ func (m *Manager) ParkAll() {
 	known := slices.Collect(maps.Keys(m.sessions)) // among them, those that are starting
 	m.mu.Unlock()
 	m.forEach(append(known, m.processes.Sessions()...), func(s *session) error {
-		err := s.end(m.life, model.Parked)
-		if errors.Is(err, model.ErrNotLive) {
-			return nil
-		}
-		return err
+		return s.park(m.life)
 	})
 }
 
@@ -185,10 +181,16 @@ func (m *Manager) liveRun(id uuid.UUID) (protocol.Run, bool) {
 	return protocol.Run{}, false
 }
 
+// isLive reports whether a session has a process, as last heard.
+func (m *Manager) isLive(id uuid.UUID) bool {
+	_, isLive := m.liveRun(id)
+	return isLive
+}
+
 // Live counts the sessions that have a process.
 func (m *Manager) Live() (count int) {
 	for _, id := range m.processes.Sessions() {
-		if _, isLive := m.liveRun(id); isLive {
+		if m.isLive(id) {
 			count++
 		}
 	}

@@ -2,12 +2,12 @@ package session
 
 import (
 	"cmp"
-	"commander/relay/internal/agent/custom"
-	"commander/relay/internal/agent/registry"
 	"slices"
 	"strings"
 
 	"commander/relay/internal/agent"
+	"commander/relay/internal/agent/custom"
+	"commander/relay/internal/agent/registry"
 	"commander/relay/internal/server/birth"
 	"commander/shared/fault"
 	"commander/shared/model"
@@ -27,7 +27,8 @@ func (m *Manager) checkEquipped(o model.Options, e model.Equipment) error {
 		return fault.Invalid("%s has no accounts", a.Traits().Title)
 	}
 	if a.Traits().HasAccounts() {
-		if launch.Root, err = m.rootFor(model.Session{Agent: o.Agent, Account: o.Account}, birth.Start{}); err != nil {
+		asked := model.Session{Agent: o.Agent, Account: o.Account}
+		if launch.Root, err = m.rootFor(asked, birth.Start{}); err != nil {
 			return err
 		}
 	}
@@ -50,13 +51,8 @@ func (m *Manager) errNoAgent(name string) error {
 	agents, problems := m.Agents.All()
 	names := strings.Join(registry.Names(agents), ", ")
 	if len(problems) > 0 {
-		return fault.Invalid(
-			"node %q has no agent %.100q; it has %s, and this mistake: %s",
-			m.Node,
-			name,
-			names,
-			problems[0],
-		)
+		return fault.Invalid("node %q has no agent %.100q; it has %s, and this mistake: %s",
+			m.Node, name, names, problems[0])
 	}
 	return fault.Invalid("node %q has no agent %.100q; use one of %s, or define it in agents.toml", m.Node, name, names)
 }
@@ -73,7 +69,8 @@ func definitionOf(a agent.Agent) *agent.Definition {
 // only if it began as a chat.
 func (m *Manager) converses(row model.Session) bool {
 	traits := m.agent(row.Agent).Traits()
-	return traits.ConversesOn(row.Surface) || traits.Converses() && row.Link != nil
+	hasConversation := traits.Converses() && row.Link != nil
+	return hasConversation || traits.ConversesOn(row.Surface)
 }
 
 // rootFor returns the account to run under: the worker's, else the decision's, else the session's, else the default.
@@ -87,7 +84,8 @@ func (m *Manager) rootFor(row model.Session, decision birth.Start) (agent.Root, 
 		if root.Path == decision.Worker.Root {
 			return root, nil
 		}
-		names, byName[root.Name] = append(names, root.Name), root
+		names = append(names, root.Name)
+		byName[root.Name] = root
 	}
 	for _, name := range []string{decision.Account, cmp.Or(row.Account, names[0])} {
 		if root, ok := byName[name]; ok {
@@ -97,11 +95,6 @@ func (m *Manager) rootFor(row model.Session, decision birth.Start) (agent.Root, 
 	if row.Process != "" && len(names) == 1 { // it ran before, on another node or before the root was renamed
 		return byName[names[0]], nil
 	}
-	return agent.Root{}, fault.Invalid(
-		"node %q has no %s account named %q; it has: %s",
-		m.Node,
-		row.Agent,
-		row.Account,
-		strings.Join(names, ", "),
-	)
+	return agent.Root{}, fault.Invalid("node %q has no %s account named %q; it has: %s",
+		m.Node, row.Agent, row.Account, strings.Join(names, ", "))
 }

@@ -36,23 +36,26 @@ func askedPersona(req model.NewSession) string {
 	return req.Persona
 }
 
-// settlePersona gives a plan that continues a conversation the persona of that, unless the request has chosen one.
+// choosePersona gives a plan that continues a conversation the persona of that, unless the request has chosen one.
 // Where the request has left the conversation open, one that another persona had is passed over.
-func (m *Manager) settlePersona(ctx context.Context, req model.NewSession, next plan) (plan, error) {
+func (m *Manager) choosePersona(ctx context.Context, req model.NewSession, next plan) (plan, error) {
 	if next.decision.Kind == model.Blank {
 		return next, nil
 	}
 	had, isKnown, err := m.personaOn(ctx, next.decision)
-	switch isChosen := req.Persona != req.Defaulted.Persona; {
-	case err != nil || had == next.row.Persona:
+	if err != nil || had == next.row.Persona {
+		return next, err
+	}
+	isChosen := req.Persona != req.Defaulted.Persona
+	switch {
 	case req.From == nil && req.Persona != "":
 		next.decision = birth.Start{Kind: model.Blank}
 	case isChosen:
-		err = m.checkNewInstructions(ctx, next.row)
+		return next, m.checkNewInstructions(ctx, next.row)
 	case isKnown:
 		next.row.Persona = had
 	}
-	return next, err
+	return next, nil
 }
 
 // personaOn returns the persona that a conversation last had. It is unknown if no session had the conversation, or
@@ -71,7 +74,8 @@ func (m *Manager) personaOn(ctx context.Context, start birth.Start) (name string
 // checkNewInstructions refuses a persona whose instructions would never reach a conversation that has begun.
 func (m *Manager) checkNewInstructions(ctx context.Context, row model.Session) error {
 	equipment, err := m.equipmentOf(ctx, row)
-	if traits := m.agent(row.Agent).Traits(); traits.KeepsInstructions && equipment.Instructions != "" {
+	traits := m.agent(row.Agent).Traits()
+	if traits.KeepsInstructions && equipment.Instructions != "" {
 		return fault.Invalid("%s takes instructions only as a conversation begins, so those of the persona %s "+
 			"would not reach this one; start blank, or from its brief", traits.Title, row.Persona)
 	}

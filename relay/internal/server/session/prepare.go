@@ -45,7 +45,7 @@ func (m *Manager) launchFor(row model.Session, decision birth.Start, root agent.
 		},
 	}
 	switch {
-	case launch.Kind == model.Resume || launch.Kind == model.Attach:
+	case launch.Kind == model.Resume || launch.Kind == model.Attach: // the conversation has its id
 	case !m.agent(row.Agent).Traits().TakesID || !m.converses(row):
 		launch.ID = uuid.Nil
 	case launch.ID == uuid.Nil:
@@ -57,38 +57,29 @@ func (m *Manager) launchFor(row model.Session, decision birth.Start, root agent.
 // prepare checks everything that can be checked before a start, and puts back the files that it needs.
 func (m *Manager) prepare(ctx context.Context, next plan) (preparation, error) {
 	row, decision := next.row, next.decision
-	if m.isStopping() {
-		return preparation{}, fault.Unavailable("node %q is shutting down; try again once it is back", m.Node)
-	}
-	if m.Agents.Named(row.Agent) == nil {
-		return preparation{}, m.errNoAgent(row.Agent)
-	}
-	if err := m.checkFolders(ctx, row); err != nil {
+	if err := m.checkStartable(ctx, row); err != nil {
 		return preparation{}, err
 	}
-	var root agent.Root
-	var err error
-	if m.agent(row.Agent).Traits().HasAccounts() {
-		root, err = m.rootFor(row, decision)
-	} else if m.converses(row) || decision.Kind == model.Resume {
-		root, err = m.JournalRoot(ctx, row.Agent)
-	}
+	root, err := m.launchRoot(ctx, row, decision)
 	if err != nil {
 		return preparation{}, err
 	}
 	if row.ForkPoint, decision, err = m.pinFork(ctx, row, decision, root); err != nil {
 		return preparation{}, err
 	}
+
 	launch := m.launchFor(row, decision, root)
 	if launch.Equipment, err = m.equipmentOf(ctx, row); err != nil {
 		return preparation{}, err
 	}
-	if row.HasTools() { // it counts from the claim on
+	if row.HasTools() { // the token works from the claim on
 		row.ToolsToken = auth.NewToken()
 		launch.ToolsToken = row.ToolsToken
 	}
-	launch.Prompt, launch.Again = next.prompt, next.before != nil
-	launch.Placed = row.Cwd != "" || next.oldArgs && launch.Kind != model.Blank
+	launch.Prompt = next.prompt
+	launch.Again = next.before != nil
+	haveArgsRun := next.oldArgs && launch.Kind != model.Blank
+	launch.Placed = row.Cwd != "" || haveArgsRun
 	if launch.Kind == model.Resume || launch.Kind == model.Fork {
 		launch.Archived, err = m.Transcripts.RestoreCopy(ctx, launch.From, decision.Copy, root.Root, launch.Dir)
 		if err != nil {
@@ -107,6 +98,28 @@ func (m *Manager) prepare(ctx context.Context, next plan) (preparation, error) {
 	return preparation{row: linked(row, launch, decision), launch: launch, command: command}, err
 }
 
+// checkStartable refuses a start on a node that is stopping, or without the session's agent or folders.
+func (m *Manager) checkStartable(ctx context.Context, row model.Session) error {
+	if m.isStopping() {
+		return fault.Unavailable("node %q is shutting down; try again once it is back", m.Node)
+	}
+	if m.Agents.Named(row.Agent) == nil {
+		return m.errNoAgent(row.Agent)
+	}
+	return m.checkFolders(ctx, row)
+}
+
+// launchRoot returns where a process's conversation is kept, or the zero Root if it has none.
+func (m *Manager) launchRoot(ctx context.Context, row model.Session, decision birth.Start) (agent.Root, error) {
+	switch {
+	case m.agent(row.Agent).Traits().HasAccounts():
+		return m.rootFor(row, decision)
+	case m.converses(row) || decision.Kind == model.Resume:
+		return m.JournalRoot(ctx, row.Agent)
+	}
+	return agent.Root{}, nil
+}
+
 // nativeID returns the id by which a conversation's own agent knows it.
 func (m *Manager) nativeID(ctx context.Context, id uuid.UUID) (string, error) {
 	entry, err := m.Store.Conversation(ctx, id, 0)
@@ -116,7 +129,7 @@ func (m *Manager) nativeID(ctx context.Context, id uuid.UUID) (string, error) {
 	return entry.NativeID, err
 }
 
-// linked returns the row of a session that has been launched so.
+// linked returns a row with the account and the conversation that a launch puts it on.
 func linked(row model.Session, launch agent.Launch, decision birth.Start) model.Session {
 	row.Account, row.Link, row.LinkOrigin = launch.Root.Name, nil, launch.Kind
 	if launch.ID != uuid.Nil {

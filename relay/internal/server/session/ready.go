@@ -28,7 +28,7 @@ func (m *Manager) awaitSetUp(ctx context.Context, id uuid.UUID) {
 	s.await(ctx, run.ID, func(run protocol.Run) bool { return run.IsSetUp || run.Activity == model.Waiting })
 }
 
-// confirmStart refuses to call a start a success if the agent exits before it has reported anything, or before limit.
+// confirmStart watches a new process until it reports something, or for limit. It fails if the process exits first.
 func (s *session) confirmStart(ctx context.Context, run protocol.Run, limit time.Duration) error {
 	if !run.Converses {
 		return nil
@@ -42,7 +42,7 @@ func (s *session) confirmStart(ctx context.Context, run protocol.Run, limit time
 
 	s.op.Lock()
 	defer s.op.Unlock()
-	if _, isLive := s.m.liveRun(s.id); isLive { // it says nothing, or another restart has replaced it
+	if s.m.isLive(s.id) { // it says nothing, or another restart has replaced it
 		return nil
 	}
 	if _, err := s.reconcile(ctx); err != nil {
@@ -54,6 +54,7 @@ func (s *session) confirmStart(ctx context.Context, run protocol.Run, limit time
 	if ended.Ending == nil || ended.Ending.ExitCode == nil {
 		return model.ErrNotLive
 	}
-	return fault.Conflict("%s exited with code %d as it started: %s", run.Program, *ended.Ending.ExitCode, ended.LastWords).
+	code := *ended.Ending.ExitCode
+	return fault.Conflict("%s exited with code %d as it started: %s", run.Program, code, ended.LastWords).
 		WithCode(protocol.SpawnFailed)
 }

@@ -18,8 +18,6 @@ import (
 // saveTimeout bounds each write, so that a database which is away holds up no session for long.
 const saveTimeout = 5 * time.Second
 
-func isGone(err error) bool { return fault.IsNotFound(err) }
-
 // reconcile makes a session's row and its runs agree, and returns the row. It needs s.op.
 // A row and a run are kept in step, a row alone is parked, and a run alone is ended.
 func (s *session) reconcile(ctx context.Context) (model.Session, error) {
@@ -31,7 +29,7 @@ func (s *session) reconcile(ctx context.Context) (model.Session, error) {
 		}
 	}
 	row, readErr := s.read(ctx)
-	if readErr != nil && !isGone(readErr) {
+	if readErr != nil && !fault.IsNotFound(readErr) {
 		return row, readErr
 	}
 
@@ -81,7 +79,8 @@ func (s *session) carryOut(ctx context.Context, decided verdict, run protocol.Ru
 func (s *session) record(ctx context.Context, run protocol.Run, ending *model.Ending) error {
 	m := s.m
 	known := s.recorded
-	isNews := known.ID != run.ID || !isNothing(progress(known.Facts, run.Facts))
+	isNewRun := known.ID != run.ID
+	isNews := isNewRun || hasProgressed(known.Facts, run.Facts)
 	// A run that has ended is recorded once, with its ending, lest it seem idle in between.
 	if ending == nil && (!isNews || run.Ending != nil) {
 		return nil
@@ -113,15 +112,16 @@ func (s *session) record(ctx context.Context, run protocol.Run, ending *model.En
 	if news.Typed {
 		m.lastTyped.Store(s)
 	}
-	mayHaveWritten := news.Turns > 0 || known.ID != run.ID && run.Turns > 0
+	mayHaveWritten := news.Turns > 0 || (isNewRun && run.Turns > 0)
 	if mayHaveWritten && ending == nil {
 		m.background(func() { s.confirmWritten(m.life, run.Conversation) })
 	}
 	return nil
 }
 
-func isNothing(p store.Progress, alerts []string) bool {
-	return p == store.Progress{} && len(alerts) == 0
+func hasProgressed(was, now protocol.Facts) bool {
+	p, alerts := progress(was, now)
+	return p != store.Progress{} || len(alerts) > 0
 }
 
 // confirmWritten records that a conversation has a transcript, and reports whether it has. From then on,
@@ -178,21 +178,21 @@ func (s *session) describe(ctx context.Context, row model.Session) (err error) {
 	}
 	label := protocol.Label{Session: model.Session{ID: s.id, State: model.StateTrashed}}
 	if row.ID != uuid.Nil { // otherwise it has been deleted
-		label, err = s.label(ctx, row)
+		if label, err = s.label(ctx, row); err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		err = s.m.processes.Describe(ctx, label)
+	if err := s.m.processes.Describe(ctx, label); err != nil {
+		return err
 	}
-	if err == nil {
-		s.described = summary
-	}
-	return err
+	s.described = summary
+	return nil
 }
 
 // Settle implements [live.Sessions].
 func (m *Manager) Settle(ctx context.Context, id uuid.UUID) error {
 	return m.operate(id, func(s *session) error {
-		if _, err := s.reconcile(ctx); !isGone(err) {
+		if _, err := s.reconcile(ctx); !fault.IsNotFound(err) {
 			return err
 		}
 		return nil
@@ -211,7 +211,8 @@ func (m *Manager) Notice(change store.Change) {
 	var concerned []uuid.UUID
 	m.mu.Lock()
 	for id := range m.sessions {
-		if change.Kind == store.AnythingChanged || change.Kind == store.SessionChanged && change.ID == id {
+		isAboutIt := change.Kind == store.SessionChanged && change.ID == id
+		if isAboutIt || change.Kind == store.AnythingChanged {
 			concerned = append(concerned, id)
 		}
 	}

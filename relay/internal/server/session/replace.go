@@ -25,7 +25,7 @@ type again struct {
 // Revive implements [live.Sessions].
 func (m *Manager) Revive(ctx context.Context, id uuid.UUID) error {
 	err := m.operate(id, func(s *session) error {
-		if _, isLive := m.liveRun(id); isLive {
+		if m.isLive(id) {
 			return nil
 		}
 		if err := s.startAs(ctx, again{}); err != nil {
@@ -46,7 +46,7 @@ func (s *session) dismiss(ctx context.Context) error {
 // Restart implements [live.Sessions]. The session stays live throughout, and so keeps its conversation.
 func (m *Manager) Restart(ctx context.Context, id uuid.UUID) error {
 	return m.operateAndConfirm(ctx, id, crashLimit, func(s *session) error {
-		if _, isLive := m.liveRun(id); !isLive {
+		if !m.isLive(id) {
 			return model.ErrNotLive
 		}
 		return s.replace(ctx, again{})
@@ -57,13 +57,13 @@ func (m *Manager) Restart(ctx context.Context, id uuid.UUID) error {
 func (m *Manager) CarryOn(ctx context.Context, id uuid.UUID) error {
 	return m.operateAndConfirm(ctx, id, startLimit, func(s *session) error {
 		row, err := s.reconcile(ctx)
-		run, isLive := m.liveRun(id)
-		switch {
-		case err != nil || !row.IsInterrupted():
+		if err != nil || !row.IsInterrupted() {
 			return err
-		case isLive && (run.IsBusy() || !run.Converses):
-			// It needs no telling, or cannot be told.
-		default:
+		}
+		// An agent that is busy needs no telling, and one without a conversation cannot be told.
+		run, isLive := m.liveRun(id)
+		canBeTold := run.Converses && !run.IsBusy()
+		if !isLive || canBeTold {
 			if err := s.replace(ctx, again{carryOn: true}); err != nil {
 				return err
 			}
@@ -76,8 +76,11 @@ func (m *Manager) CarryOn(ctx context.Context, id uuid.UUID) error {
 func (m *Manager) Move(ctx context.Context, id uuid.UUID, surface string) error {
 	return m.operateAndConfirm(ctx, id, crashLimit, func(s *session) error {
 		row, err := s.reconcile(ctx)
-		if err != nil || row.Surface == surface && isLiveOn(row, m.Node) {
+		if err != nil {
 			return err
+		}
+		if row.Surface == surface && isLiveOn(row, m.Node) {
+			return nil
 		}
 		if _, err := m.agentFor(model.Options{Agent: row.Agent, Surface: surface}); err != nil {
 			return err
@@ -126,7 +129,7 @@ func (s *session) replace(ctx context.Context, how again) error {
 		return err
 	}
 
-	// It is then decided anew, because the CLI writes as it exits.
+	// Once the old process has ended, the start is decided anew, because the CLI writes as it exits.
 	ctx = context.WithoutCancel(ctx)
 	if how.surface != "" && how.surface != old.Surface {
 		// A viewer that knows only the old surface learns that it is over.
@@ -139,7 +142,7 @@ func (s *session) replace(ctx context.Context, how again) error {
 	if old, err = m.processes.End(ctx, protocol.End{Run: old.ID, Reason: model.Parked, Replace: true}); err != nil {
 		return err
 	}
-	err = s.succeed(ctx, old, how)
+	err = s.startSuccessor(ctx, old, how)
 	if err != nil && m.checkLinked() == nil { // otherwise the next link finds out what there is
 		ending := model.Ending{Reason: model.Exited, Message: store.Explain(err).Message}
 		if old.Ending != nil {
@@ -157,14 +160,19 @@ func (m *Manager) checkReplacement(ctx context.Context, row model.Session, old p
 		return err
 	}
 	p, err := m.prepare(ctx, next)
-	if err != nil || p.command.Stamp == old.Stamp || !old.Converses || p.launch.Definition != nil {
+	if err != nil {
 		return err
+	}
+	isUpgraded := p.command.Stamp != old.Stamp
+	isBuiltInAgent := old.Converses && p.launch.Definition == nil
+	if !isUpgraded || !isBuiltInAgent {
+		return nil
 	}
 	return m.processes.Try(ctx, p.command, p.launch.Dir)
 }
 
-// succeed starts the run that follows one which has just been ended. The row stays live in between.
-func (s *session) succeed(ctx context.Context, old protocol.Run, how again) error {
+// startSuccessor starts the run that follows one which has just been ended. The row stays live in between.
+func (s *session) startSuccessor(ctx context.Context, old protocol.Run, how again) error {
 	last := old
 	last.Ending = nil
 	last.Marks = s.recorded.Marks // a turn that the user has cut short is not one to carry on

@@ -48,6 +48,7 @@ func (m *Manager) RetryAsPlanned(ctx context.Context, id uuid.UUID) error {
 		if err == nil || store.Explain(err).Status >= http.StatusInternalServerError { // what is away may come back
 			return err
 		}
+		// Trying again would not help, so the prompt is left in a paused queue, where the user reads why.
 		stuck := store.CarryOn{Prompt: retryPrompt, FailedAt: row.LastError.At, Problem: store.Explain(err).Message}
 		return m.Store.QueueCarryOn(ctx, id, stuck)
 	})
@@ -99,14 +100,15 @@ func (s *session) needsNewProcess(row model.Session) bool {
 		return true
 	}
 	isHeldUp := run.Activity == model.Waiting && run.Failure != nil && run.InTurn()
-	return isHeldUp || run.WaitingFor == surface.ForDialog || row.LastError.Kind == model.SignedOut && !run.InTurn()
+	hasOldSignIn := row.LastError.Kind == model.SignedOut && !run.InTurn()
+	return isHeldUp || hasOldSignIn || run.WaitingFor == surface.ForDialog
 }
 
 // retryPromptFor repeats the prompt of the failed turn for an agent that may have dropped it.
 func (m *Manager) retryPromptFor(ctx context.Context, row model.Session) (string, error) {
 	// A turn that is only held up has dropped nothing, nor has one that was parked so.
-	isUnfinished := row.WaitingFor != nil && *row.WaitingFor == surface.ForQuestion || row.IsInterrupted()
-	if isUnfinished || !m.agent(row.Agent).Traits().DropsFailedPrompt {
+	isHeldUp := row.WaitingFor != nil && *row.WaitingFor == surface.ForQuestion
+	if isHeldUp || row.IsInterrupted() || !m.agent(row.Agent).Traits().DropsFailedPrompt {
 		return retryPrompt, nil
 	}
 	last, err := m.lastPrompt(ctx, row)

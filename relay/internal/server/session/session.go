@@ -9,6 +9,7 @@ import (
 
 	"commander/relay/internal/host/protocol"
 	"commander/relay/internal/server/metrics"
+	"commander/shared/fault"
 )
 
 // session is what is kept in memory while a session has a run or a viewer, or is being worked on.
@@ -52,9 +53,13 @@ func (s *session) release() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s.holds--
-	if _, isLive := m.liveRun(s.id); isLive != s.isLive {
-		s.isLive = isLive
-		metrics.Sessions.Add(map[bool]float64{true: 1, false: -1}[isLive])
+	wasLive := s.isLive
+	s.isLive = m.isLive(s.id)
+	switch {
+	case s.isLive && !wasLive:
+		metrics.Sessions.Inc()
+	case wasLive && !s.isLive:
+		metrics.Sessions.Dec()
 	}
 	if s.holds == 0 && !s.isLive {
 		delete(m.sessions, s.id)
@@ -81,7 +86,7 @@ func (m *Manager) noteChange(id uuid.UUID) {
 	m.reconcileSoon(id)
 }
 
-// await reports whether done came true of a run before that ended or ctx did.
+// await waits until done accepts the run with that id. It reports false if the run or ctx ends first.
 func (s *session) await(ctx context.Context, id uuid.UUID, done func(protocol.Run) bool) bool {
 	for {
 		s.m.mu.Lock()
@@ -121,13 +126,14 @@ func (m *Manager) reconcileSoon(id uuid.UUID) {
 	}
 }
 
+// keepReconciling reconciles until nothing more is due. It takes over the hold of reconcileSoon.
 func (s *session) keepReconciling() {
 	defer s.release()
 	for s.takeDue() {
 		s.op.Lock()
 		_, err := s.reconcile(s.m.life)
 		s.op.Unlock()
-		if err == nil || isGone(err) {
+		if err == nil || fault.IsNotFound(err) {
 			continue
 		}
 		select {
@@ -139,9 +145,11 @@ func (s *session) keepReconciling() {
 	}
 }
 
+// takeDue reports whether the session is to be reconciled once more. If not, the goroutine that asks must end.
 func (s *session) takeDue() bool {
 	s.m.mu.Lock()
 	defer s.m.mu.Unlock()
-	s.isWorking, s.isDue = s.isDue, false
+	s.isWorking = s.isDue
+	s.isDue = false
 	return s.isWorking
 }

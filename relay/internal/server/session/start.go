@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -19,6 +20,9 @@ import (
 	"commander/shared/store"
 	"commander/shared/version"
 )
+
+// startTimeout bounds the claim and the start of the process, which no caller can cut short.
+const startTimeout = 20 * time.Second
 
 // plan is a start that has been decided on.
 type plan struct {
@@ -48,7 +52,7 @@ func (s *session) start(ctx context.Context, next plan) (model.Session, error) {
 	}
 
 	// A caller that hangs up must not leave it in doubt whether the commit happened.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 4*saveTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), startTimeout)
 	defer cancel()
 	defer m.reconcileSoon(s.id) // for whatever is left in doubt all the same
 	row, err := m.claim(ctx, p.row, start.Run)
@@ -70,6 +74,7 @@ func (s *session) start(ctx context.Context, next plan) (model.Session, error) {
 	return row, nil
 }
 
+// claim records that a session is live with a run that is about to start.
 func (m *Manager) claim(ctx context.Context, row model.Session, run uuid.UUID) (model.Session, error) {
 	facts, err := json.Marshal(protocol.FactsAtStart(row, row.Tuning))
 	if err != nil {
@@ -109,7 +114,8 @@ func (m *Manager) decide(ctx context.Context, recorded model.Session, how again)
 	if err != nil {
 		return plan{}, err
 	}
-	if a, ok := m.agent(row.Agent).(agent.Adjustable); ok && decision.Kind == model.Resume {
+	a, isAdjustable := m.agent(row.Agent).(agent.Adjustable)
+	if isAdjustable && decision.Kind == model.Resume {
 		row = row.With(m.settingsInForce(ctx, a, row, decision))
 	}
 	if how.account != "" {
@@ -139,10 +145,12 @@ func (s *session) startAs(ctx context.Context, how again) error {
 	return s.startFrom(ctx, row, how)
 }
 
+// startFrom is startAs for a row that is up to date.
 func (s *session) startFrom(ctx context.Context, row model.Session, how again) error {
 	next, err := s.m.decide(ctx, row, how)
-	if err == nil {
-		_, err = s.start(ctx, next)
+	if err != nil {
+		return err
 	}
+	_, err = s.start(ctx, next)
 	return err
 }

@@ -21,59 +21,70 @@ func (m *Manager) Sweep(ctx context.Context) (swept live.Swept, err error) {
 	if err != nil {
 		return swept, err
 	}
-	for _, id := range m.processes.Sessions() {
-		err = errors.Join(err, m.operate(id, func(s *session) error {
-			isSaved, err := s.saveChangedScreen(ctx)
-			if isSaved {
-				swept.ScreensSaved++
-			}
-			return err
-		}))
-	}
+	swept.ScreensSaved, err = m.saveChangedScreens(ctx, m.processes.Sessions())
+	swept.Parked = m.parkUnneeded(ctx, archived)
+	return swept, err
+}
 
-	// At once, because each may take the whole grace to end.
+// parkUnneeded returns the sessions that it has parked. It ends them all at once, because each may be slow to end.
+func (m *Manager) parkUnneeded(ctx context.Context, archived []model.Session) (parked []uuid.UUID) {
 	var wg sync.WaitGroup
-	parked := make([]bool, len(archived))
+	isParked := make([]bool, len(archived))
 	for i, row := range archived {
-		if _, isLive := m.liveRun(row.ID); isLive {
-			wg.Go(func() {
-				_ = m.operate(row.ID, func(s *session) error { // the next sweep tries again
-					parked[i] = s.isUnneeded(ctx) && s.end(ctx, model.Parked) == nil
-					return nil
-				})
-			})
+		if !m.isLive(row.ID) {
+			continue
 		}
+		wg.Go(func() {
+			_ = m.operate(row.ID, func(s *session) error { // the next sweep tries again
+				if !s.isUnneeded(ctx) {
+					return nil
+				}
+				err := s.end(ctx, model.Parked)
+				isParked[i] = err == nil
+				return err
+			})
+		})
 	}
 	wg.Wait()
 	for i, row := range archived {
-		if parked[i] {
-			swept.Parked = append(swept.Parked, row.ID)
+		if isParked[i] {
+			parked = append(parked, row.ID)
 		}
 	}
-	return swept, err
+	return parked
 }
 
 // SaveScreens saves those of some sessions, if they have changed.
 func (m *Manager) SaveScreens(ctx context.Context, sessions []uuid.UUID) {
-	for _, id := range sessions {
-		_ = m.operate(id, func(s *session) error { // the next sweep tries again
-			_, err := s.saveChangedScreen(ctx)
-			return err
-		})
-	}
+	_, _ = m.saveChangedScreens(ctx, sessions) // the next sweep tries again
 }
 
-// keepShown saves a machine's screen that has just been read, lest an older one be shown once the link is lost.
-func (m *Manager) keepShown(id uuid.UUID) {
+func (m *Manager) saveChangedScreens(ctx context.Context, sessions []uuid.UUID) (saved int, err error) {
+	save := func(s *session) error {
+		isSaved, err := s.saveChangedScreen(ctx)
+		if isSaved {
+			saved++
+		}
+		return err
+	}
+	for _, id := range sessions {
+		err = errors.Join(err, m.operate(id, save))
+	}
+	return saved, err
+}
+
+// saveScreenSoon saves a remote screen that has just been read, lest an older one be shown once the link is lost.
+func (m *Manager) saveScreenSoon(id uuid.UUID) {
 	if m.Lost == nil {
 		return
 	}
-	if _, isUnderWay := m.keeping.LoadOrStore(id, true); !isUnderWay {
-		m.background(func() {
-			defer m.keeping.Delete(id)
-			m.SaveScreens(m.life, []uuid.UUID{id})
-		})
+	if _, isUnderWay := m.saving.LoadOrStore(id, true); isUnderWay {
+		return
 	}
+	m.background(func() {
+		defer m.saving.Delete(id)
+		m.SaveScreens(m.life, []uuid.UUID{id})
+	})
 }
 
 // saveChangedScreen reports whether there was a change to save. It needs s.op.
@@ -87,7 +98,8 @@ func (s *session) saveChangedScreen(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	// The session may have moved to another node, whose screen this is not.
-	if row, err := s.read(ctx); err != nil || judge(row, s.m.Node, run) == discard {
+	row, err := s.read(ctx)
+	if err != nil || judge(row, s.m.Node, run) == discard {
 		return false, nil //nolint:nilerr // it is saved next time, if there still is a row
 	}
 	if err := s.saveScreen(ctx, run.ID); err != nil {
@@ -106,6 +118,8 @@ func (s *session) isUnneeded(ctx context.Context) bool {
 		return false
 	}
 	use, err := m.processes.Use(ctx, protocol.UseQuery{Run: run.ID, WithCommands: true})
-	unused := min(use.Unused, time.Since(row.ActiveAt))
-	return err == nil && use.Viewers == 0 && !use.RunsCommand && unused >= m.ParkAfter
+	if err != nil || use.Viewers > 0 || use.RunsCommand {
+		return false
+	}
+	return min(use.Unused, time.Since(row.ActiveAt)) >= m.ParkAfter
 }

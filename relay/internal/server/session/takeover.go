@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"errors"
 
 	"github.com/google/uuid"
 
@@ -45,8 +44,11 @@ func (h takeover) Conversation(id uuid.UUID) (birth.Conversation, error) {
 // isAtWork reports whether ending a session's process would cut short a turn or a command. When unsure, it would.
 func (m *Manager) isAtWork(ctx context.Context, id uuid.UUID) bool {
 	run, isLive := m.liveRun(id)
-	if !isLive || run.IsBusy() {
-		return isLive
+	if !isLive {
+		return false
+	}
+	if run.IsBusy() {
+		return true
 	}
 	use, err := m.processes.Use(ctx, protocol.UseQuery{Run: run.ID, WithCommands: true})
 	return err != nil || use.RunsCommand
@@ -61,12 +63,9 @@ func (m *Manager) makeWay(ctx context.Context, archived model.Session) error {
 		}
 		if m.isAtWork(ctx, s.id) {
 			return fault.Conflict("the archived session %q (%s) is still at work on that conversation; "+
-				"reopen it, with Unarchive or `commander archive --undo`, or else start blank or fork", row.Name, row.ID).
-				WithCode("conversation_in_use")
+				"reopen it, with Unarchive or `commander archive --undo`, or else start blank or fork",
+				row.Name, row.ID).WithCode("conversation_in_use")
 		}
-		if err := s.end(ctx, model.Parked); !errors.Is(err, model.ErrNotLive) {
-			return err
-		}
-		return nil
+		return s.park(ctx)
 	})
 }

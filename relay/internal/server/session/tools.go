@@ -3,33 +3,23 @@ package session
 import (
 	"context"
 
+	"github.com/google/uuid"
+
 	"commander/relay/internal/agent"
-	"commander/relay/internal/server/birth"
 	"commander/shared/model"
 )
 
-// settleTools returns a new session's row with the tools that it gets. One that continues a conversation has those of
-// its source, unless the request names others, or another persona.
-func (m *Manager) settleTools(
-	ctx context.Context,
-	req model.NewSession,
-	row model.Session,
-	start birth.Start,
-) (model.Session, error) {
-	row.Tools = req.Tools
-	if start.Kind != model.Blank {
-		source, err := m.Store.LastSessionOn(ctx, start.From)
-		if err != nil {
-			return row, err
-		}
-		if source != nil && source.Persona == row.Persona {
-			row.Tools = chosenTools(req).Or(source.Tools)
-		}
+// toolsFor returns the tools that a new session gets. One that continues a conversation has those of its source,
+// unless the request names others, or another persona.
+func toolsFor(req model.NewSession, next plan, source model.Session) model.Tools {
+	tools := req.Tools
+	if source.ID != uuid.Nil && source.Persona == next.row.Persona {
+		tools = chosenTools(req).Or(source.Tools)
 	}
-	if !row.HasTools() || start.Kind == model.Attach { // a background worker keeps the servers that it has
-		row.Tools = model.Tools{}
+	if !tools.HasTools() || next.decision.Kind == model.Attach { // a background worker keeps the servers that it has
+		return model.Tools{}
 	}
-	return row, nil
+	return tools
 }
 
 // chosenTools leaves out what a request has from its project.
@@ -48,11 +38,7 @@ func (m *Manager) confine(ctx context.Context, req model.NewSession, row model.S
 	if req.Parent == nil {
 		return row, nil
 	}
-	var parent model.Session
-	err := m.operate(*req.Parent, func(s *session) (err error) {
-		parent, err = s.catchUp(ctx)
-		return err
-	})
+	parent, err := m.currentRow(ctx, *req.Parent)
 	if err != nil {
 		return row, err
 	}

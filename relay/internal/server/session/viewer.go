@@ -47,7 +47,7 @@ func (m *Manager) Join(
 	defer s.op.Unlock()
 	view := protocol.View{Label: protocol.Label{Session: row}, Control: rights.Control, Hidden: hidden}
 	var err error
-	if _, isLive := m.liveRun(row.ID); !isLive {
+	if !m.isLive(row.ID) {
 		err = s.resumeOrRecall(ctx, rights, &view)
 	}
 	v := &Viewer{session: s}
