@@ -40,8 +40,9 @@ func withoutBase(base string, next http.Handler) http.Handler {
 	depth := strings.Count(base, "/")
 	plainBase, _ := url.PathUnescape(base) // it came from a parsed URL
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		rest, ok := strings.CutPrefix(r.URL.Path, plainBase)
-		if !ok || rest != "" && rest[0] != '/' {
+		rest, hasPrefix := strings.CutPrefix(r.URL.Path, plainBase)
+		isUnderBase := hasPrefix && (rest == "" || rest[0] == '/')
+		if !isUnderBase {
 			next.ServeHTTP(w, r)
 			return
 		}

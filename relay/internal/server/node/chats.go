@@ -27,10 +27,8 @@ func (n *Node) chatPast(ctx context.Context, id uuid.UUID) surface.Past {
 		return surface.Past{}
 	}
 	if err != nil {
-		return chat.Past(
-			func(yield func(transcript.Message, error) bool) { yield(transcript.Message{}, explain(err)) },
-			false,
-		)
+		onlyTheError := func(yield func(transcript.Message, error) bool) { yield(transcript.Message{}, explain(err)) }
+		return chat.Past(onlyTheError, false)
 	}
 
 	file := c.History[len(c.History)-1].File

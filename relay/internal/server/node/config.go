@@ -81,17 +81,23 @@ func (c *Config) check() (err error) {
 	return err
 }
 
+// webURL returns a flag's address without a slash at its end.
 func webURL(flag, raw string) (string, error) {
-	if raw = strings.TrimSpace(raw); raw == "" {
+	raw = strings.TrimSpace(raw)
+	if raw == "" {
 		return "", nil
 	}
 	u, err := url.Parse(raw)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil ||
-		u.RawQuery != "" ||
-		u.Fragment != "" {
+	if err != nil || !isPlainWebURL(u) {
 		return "", fmt.Errorf("%s is not a web address; write it like https://commander.example.com", flag)
 	}
 	return strings.TrimRight(u.String(), "/"), nil
+}
+
+func isPlainWebURL(u *url.URL) bool {
+	isWeb := u.Scheme == "http" || u.Scheme == "https"
+	hasExtras := u.User != nil || u.RawQuery != "" || u.Fragment != ""
+	return isWeb && u.Hostname() != "" && !hasExtras
 }
 
 func (c *Config) home() folders.Home { return folders.Home(c.Env.Get("HOME")) }

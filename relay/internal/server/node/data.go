@@ -53,10 +53,8 @@ func OpenDataAsIs(
 		return nil, err
 	}
 	if databaseURL == "" {
-		if d.private, err = postgres.Start(
-			ctx,
-			postgres.Config{Dir: dir.Path(datadir.Postgres), Log: log},
-		); err != nil {
+		cfg := postgres.Config{Dir: dir.Path(datadir.Postgres), Log: log}
+		if d.private, err = postgres.Start(ctx, cfg); err != nil {
 			return nil, err
 		}
 		databaseURL = d.private.URL()

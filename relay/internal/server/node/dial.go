@@ -39,7 +39,7 @@ func (f *fleet) dialAll(machines []store.Machine) {
 	defer f.mu.Unlock()
 	unwanted := maps.Clone(f.dialled)
 	for _, m := range machines {
-		m.Link = nil
+		m.Link = nil // a new link is no reason to dial anew
 		if m.SSH == "" || m.Server != f.own.Name {
 			continue
 		}
@@ -67,12 +67,14 @@ func (f *fleet) target(address string) overssh.Target {
 	return overssh.Target{Address: address, Env: f.own.local.Env}
 }
 
+// keepDialling serves a machine over one link after another, until ctx ends.
 func (f *fleet) keepDialling(ctx context.Context, m store.Machine) {
-	dial := line.Dial(
-		func(ctx context.Context) (io.ReadWriteCloser, error) { return f.target(m.SSH).Dial(ctx, m.Folder) },
-	)
+	var dial line.Dial = func(ctx context.Context) (io.ReadWriteCloser, error) {
+		return f.target(m.SSH).Dial(ctx, m.Folder)
+	}
 	var reported string
-	for backoff := firstRetryOfRefusal; ctx.Err() == nil; {
+	backoff := firstRetryOfRefusal
+	for ctx.Err() == nil {
 		next := time.Now().Add(redialAfter)
 		conn, err := dial.Patiently(ctx)
 		if err == nil {
@@ -85,8 +87,9 @@ func (f *fleet) keepDialling(ctx context.Context, m store.Machine) {
 			reported = err.Error()
 			f.report(m.Name, err)
 		}
-		if err != nil && slices.Contains([]string{overssh.CodeRefused, "machine_too_old"}, fault.From(err).Code) {
-			next, backoff = time.Now().Add(backoff), min(2*backoff, lastRetryOfRefusal)
+		if isRefusal(err) {
+			next = time.Now().Add(backoff)
+			backoff = min(2*backoff, lastRetryOfRefusal)
 		}
 		select {
 		case <-ctx.Done():
@@ -95,11 +98,21 @@ func (f *fleet) keepDialling(ctx context.Context, m store.Machine) {
 	}
 }
 
+// isRefusal reports whether a machine was reached and would not do, so that dialling again soon will not help.
+func isRefusal(err error) bool {
+	if err == nil {
+		return false
+	}
+	code := fault.From(err).Code
+	return code == overssh.CodeRefused || code == "machine_too_old"
+}
+
 // add implements [live.Node.AddMachine]. Adding a machine again upgrades it.
 func (f *fleet) add(ctx context.Context, req model.NewMachine) (string, error) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx)) // an upload may outlast a gateway's patience
 	defer cancel()
-	defer context.AfterFunc(f.life, cancel)()
+	stopWatching := context.AfterFunc(f.life, cancel)
+	defer stopWatching()
 	m, err := f.describe(ctx, req)
 	if err != nil {
 		return "", err
@@ -143,7 +156,11 @@ func (f *fleet) describe(ctx context.Context, req model.NewMachine) (m store.Mac
 	if m.Name, err = model.MachineName(cmp.Or(name, m.Name)); err != nil {
 		return m, err
 	}
-	if _, err := f.own.Store.Node(ctx, m.Name); err == nil && known < 0 { // before anything is installed
+	if known >= 0 {
+		return m, nil
+	}
+	// Adding it would refuse the name too, but only after Commander has been installed there.
+	if _, err := f.own.Store.Node(ctx, m.Name); err == nil {
 		return m, fault.Conflict("the name %q is taken; choose another with --name", m.Name).WithCode("name_taken")
 	}
 	return m, nil

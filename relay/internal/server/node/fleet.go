@@ -63,10 +63,11 @@ func (f *fleet) start(ctx context.Context) error {
 
 // goLocked runs work that the node waits for as it closes. It reports false once that has begun.
 func (f *fleet) goLocked(work func()) bool {
-	if f.life.Err() == nil {
-		f.work.Go(work)
+	if f.life.Err() != nil {
+		return false
 	}
-	return f.life.Err() == nil
+	f.work.Go(work)
+	return true
 }
 
 func (f *fleet) seatLocked(name string) *seat {
@@ -79,8 +80,8 @@ func (f *fleet) seatLocked(name string) *seat {
 	return s
 }
 
-// setUp says which link's node serves a machine's requests and sockets from now on, or nil for none.
-func (f *fleet) setUp(name string, l *link) {
+// setServing says which link's node serves a machine's requests and sockets from now on, or nil for none.
+func (f *fleet) setServing(name string, l *link) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	s := f.seatLocked(name)
@@ -115,16 +116,19 @@ func (f *fleet) served(name string) *live.Node {
 
 // reach implements [socket.Config.Nodes].
 func (f *fleet) reach(name string) socket.Reach {
-	n, lasts := f.own, context.Background()
-	if name != n.Name {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		s := f.seatLocked(name)
-		if lasts = s.lasts; s.up == nil {
-			return socket.Reach{Lasts: lasts}
-		}
-		n = s.up.node
+	if name == f.own.Name {
+		return f.own.reachUntil(context.Background())
 	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	s := f.seatLocked(name)
+	if s.up == nil {
+		return socket.Reach{Lasts: s.lasts}
+	}
+	return s.up.node.reachUntil(s.lasts)
+}
+
+func (n *Node) reachUntil(lasts context.Context) socket.Reach {
 	return socket.Reach{Sessions: n.sessions, Ports: n.machine.Ports(), Lasts: lasts}
 }
 
@@ -166,7 +170,8 @@ func (f *fleet) review(ctx context.Context) {
 		return // the database's return is announced as a change of anything
 	}
 	for _, l := range links {
-		switch i := slices.IndexFunc(machines, func(m store.Machine) bool { return m.Name == l.name }); {
+		i := slices.IndexFunc(machines, func(m store.Machine) bool { return m.Name == l.name })
+		switch {
 		case i < 0:
 			l.dismiss(removal)
 		case machines[i].Link == nil || *machines[i].Link != l.id:
@@ -188,7 +193,8 @@ func (f *fleet) accept(w http.ResponseWriter, r *http.Request) {
 		refuse(w, fault.From(err))
 		return
 	}
-	ws, err := (&websocket.Upgrader{WriteBufferSize: wsconn.BufferSize}).Upgrade(w, r, nil)
+	upgrader := websocket.Upgrader{WriteBufferSize: wsconn.BufferSize}
+	ws, err := upgrader.Upgrade(w, r, nil)
 	if err != nil {
 		leave()
 		return

@@ -20,7 +20,9 @@ import (
 )
 
 const (
-	headerTimeout = 10 * time.Second
+	headerTimeout  = 10 * time.Second
+	idleTimeout    = 2 * time.Minute
+	maxHeaderBytes = 64 << 10
 	// drainTimeout is how long a shutdown waits for the requests under way.
 	drainTimeout = 5 * time.Second
 )
@@ -59,7 +61,9 @@ func (n *Node) forRoutes() *live.Node {
 
 func (n *Node) newRoutes(origins auth.Origins) http.Handler {
 	own := n.forRoutes()
-	own.RenewOwner, own.Served, own.AddMachine = n.ensureOwner, n.fleet.served, n.fleet.add
+	own.RenewOwner = n.ensureOwner
+	own.Served = n.fleet.served
+	own.AddMachine = n.fleet.add
 	return api.New(api.Config{
 		Store:     n.Store,
 		Blobs:     n.Blobs,
@@ -86,8 +90,8 @@ func (n *Node) serve(ln net.Listener) {
 	server := &http.Server{
 		Handler:           withoutBase(n.cfg.basePath(), mux),
 		ReadHeaderTimeout: headerTimeout,
-		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    64 << 10,
+		IdleTimeout:       idleTimeout,
+		MaxHeaderBytes:    maxHeaderBytes,
 		ErrorLog:          slog.NewLogLogger(n.cfg.Log.Handler(), slog.LevelDebug),
 	}
 	n.background(func(context.Context) {
@@ -133,9 +137,12 @@ func (n *Node) consoleTargets(r *http.Request) []string {
 	}
 	var targets []string
 	for _, url := range urls {
-		if origins, _ := auth.ParseOrigins([]string{url}); len(origins) == 1 && !slices.Contains(targets, origins[0]) {
-			targets = append(targets, origins[0], "ws"+strings.TrimPrefix(origins[0], "http"))
+		origins, _ := auth.ParseOrigins([]string{url}) // an address that is not set, or not valid, gives none
+		if len(origins) != 1 || slices.Contains(targets, origins[0]) {
+			continue
 		}
+		ofSockets := "ws" + strings.TrimPrefix(origins[0], "http")
+		targets = append(targets, origins[0], ofSockets)
 	}
 	return targets
 }

@@ -44,12 +44,8 @@ func TestACrashInterruptsNoSessionThatHadYetToStart(t *testing.T) {
 	project := storetest.Project(t, db, "crashed", "/repo")
 	for waitingFor, want := range map[string]bool{"permission": true, "": true, "trust": false, "startup": false} {
 		s := storetest.Session(t, db, project, nil)
-		if err := db.RecordProgress(
-			t.Context(),
-			"crashed",
-			s.ID,
-			store.Progress{Activity: new(model.Waiting), WaitingFor: waitingFor},
-		); err != nil {
+		progress := store.Progress{Activity: new(model.Waiting), WaitingFor: waitingFor}
+		if err := db.RecordProgress(t.Context(), "crashed", s.ID, progress); err != nil {
 			t.Fatal(err)
 		}
 		if err := db.ParkNode(t.Context(), "crashed"); err != nil {

@@ -87,12 +87,8 @@ func TestEndingASessionEndsAllThatItStartedAndNothingElse(t *testing.T) {
 			unmarked := processIn(t, n.Home, "unmarked")
 			others := processIn(t, n.Home, "other")
 			if end(n, s); running(marked) || running(unmarked) || !running(others) {
-				t.Errorf(
-					"running: marked %t, unmarked %t, another session's %t",
-					running(marked),
-					running(unmarked),
-					running(others),
-				)
+				t.Errorf("running: marked %t, unmarked %t, another session's %t",
+					running(marked), running(unmarked), running(others))
 			}
 			if n.Stop(); running(others) {
 				t.Error("a process outlived the node")
@@ -149,10 +145,8 @@ func TestTheSweepParksOnlyWhatIsArchivedAndIdle(t *testing.T) {
 		wg.Go(func() { reports[i] = sweep(n) })
 	}
 	wg.Wait()
-	if parked := append(
-		reports[0].Get("parked").Array(),
-		reports[1].Get("parked").Array()...); len(parked) != 1 ||
-		parked[0].Str != idle.ID {
+	parked := append(reports[0].Get("parked").Array(), reports[1].Get("parked").Array()...)
+	if len(parked) != 1 || parked[0].Str != idle.ID {
 		t.Errorf("two sweeps at once parked %v, want only %s", parked, idle.ID)
 	}
 	expect(t, idle.Now(), "process", "parked", "state", "archived")
@@ -225,16 +219,8 @@ func TestAStartThatCannotWorkSaysWhyAndLeavesNothing(t *testing.T) {
 
 	write(t, filepath.Join(programs, "claude"), "#!/bin/sh\necho $$ >>starts; echo 'Error: not signed in'; exit 1\n")
 	failed := n.Start(n.Repo, "claude")
-	failed.Becomes(
-		"process",
-		"exited",
-		"ending.exitCode",
-		"1",
-		"ending.message",
-		"Error: not signed in",
-		"unread",
-		"failed",
-	)
+	failed.Becomes("process", "exited", "unread", "failed",
+		"ending.exitCode", "1", "ending.message", "Error: not signed in")
 	failed.Open().Await("session_dead", "message", "Error: not signed in")
 	if starts := strings.Fields(written(t, n.Home, "starts")); len(starts) != 1 {
 		t.Errorf("started %d times", len(starts))

@@ -28,6 +28,8 @@ const (
 	partingLimit = 3 * time.Second
 	// goodbyeLimit is generous, since a busy machine that misses its removal keeps its agents running.
 	goodbyeLimit = 20 * time.Second
+	// pulseLimit bounds one heartbeat of a machine, which crosses its link.
+	pulseLimit = 4 * heartbeatEvery
 )
 
 var removal = remote.Dismissal{
@@ -61,11 +63,21 @@ func (f *fleet) serve(record store.Machine, conn io.ReadWriteCloser) error {
 	l := &link{id: uuid.New(), name: name, line: f.newLine(conn, name), dismissals: make(chan remote.Dismissal, 1)}
 	defer l.line.Close()
 	// What is under way as the server stops may finish, such as a prompt that is being delivered.
-	defer context.AfterFunc(f.life, func() { time.AfterFunc(partingLimit, l.line.Close) })()
-	var err error
-	if l.machine, err = remote.Greet(f.life, l.line); err != nil {
-		if fault.From(err).Status == http.StatusConflict { // trying again would not help
-			l.sayGoodbye(remote.Dismissal{Message: fault.From(err).Message, IsFailure: true})
+	stopWatching := context.AfterFunc(f.life, func() { time.AfterFunc(partingLimit, l.line.Close) })
+	defer stopWatching()
+	if err := l.greet(f.life, record); err != nil {
+		return err
+	}
+	endTurn := f.takeTurn(l)
+	defer endTurn()
+	return f.runNode(l)
+}
+
+// greet checks that the other end is the machine of that record, and that it can be worked with.
+func (l *link) greet(ctx context.Context, record store.Machine) (err error) {
+	if l.machine, err = remote.Greet(ctx, l.line); err != nil {
+		if refusal := fault.From(err); refusal.Status == http.StatusConflict { // trying again would not help
+			l.sayGoodbye(remote.Dismissal{Message: refusal.Message, IsFailure: true})
 		}
 		return err
 	}
@@ -73,26 +85,28 @@ func (f *fleet) serve(record store.Machine, conn io.ReadWriteCloser) error {
 		return fault.Conflict("another machine answers in its place, or its data directory was deleted; " +
 			"remove it with `commander node rm`, and add it again").WithCode(overssh.CodeRefused)
 	}
-	defer f.takeTurn(l)()
+	return nil
+}
 
+// runNode runs a link's node until the link is lost or dismissed.
+func (f *fleet) runNode(l *link) error {
 	life, endLife := context.WithCancel(f.life)
 	defer endLife()
 	go func() {
 		<-l.line.Lost()
 		endLife() // at once, so that no job takes the loss for a failure of its own
 	}()
-	own := f.own
-	l.node = &Node{
-		Name: name, URL: own.URL, Data: own.Data, cfg: own.cfg, machine: l.machine, link: l, fleet: f,
-		alerts: own.alerts, life: life,
+	part := func(why remote.Dismissal) {
+		f.setServing(l.name, nil)
+		endLife()
+		l.sayGoodbye(why)
 	}
-	l.node.cfg.Log, l.node.cfg.Progress = own.cfg.Log.With("machine", name), nil
+
+	l.node = f.newNode(life, l)
 	defer l.stop()
 	if err := l.start(life); err != nil {
-		if f.hasRemoved(name) {
-			f.setUp(name, nil)
-			endLife()
-			l.sayGoodbye(removal)
+		if f.hasRemoved(l.name) {
+			part(removal)
 		}
 		return err
 	}
@@ -100,11 +114,21 @@ func (f *fleet) serve(record store.Machine, conn io.ReadWriteCloser) error {
 	select {
 	case <-life.Done():
 	case why := <-l.dismissals:
-		f.setUp(name, nil)
-		endLife()
-		l.sayGoodbye(why)
+		part(why)
 	}
 	return nil
+}
+
+// newNode returns a link's node, which shares the data, the address and the alerts of the process's own.
+func (f *fleet) newNode(life context.Context, l *link) *Node {
+	own := f.own
+	cfg := own.cfg
+	cfg.Log = cfg.Log.With("machine", l.name)
+	cfg.Progress = nil
+	return &Node{
+		Name: l.name, URL: own.URL, Data: own.Data,
+		cfg: cfg, machine: l.machine, link: l, fleet: f, alerts: own.alerts, life: life,
+	}
 }
 
 func (f *fleet) hasRemoved(name string) bool {
@@ -167,7 +191,7 @@ func (l *link) start(ctx context.Context) error {
 	l.setHearing(true)
 	l.notice(store.Change{Kind: store.AnythingChanged}, true)
 
-	n.fleet.setUp(n.Name, l)
+	n.fleet.setServing(n.Name, l)
 	if err := l.pulse(ctx); err != nil {
 		return err
 	}
@@ -179,25 +203,19 @@ func (l *link) start(ctx context.Context) error {
 func (l *link) record(ctx context.Context) error {
 	n, greeting := l.node, l.machine.Greeting
 	n.roots = slices.Clone(greeting.Layout.Roots)
-	self := model.Node{Name: n.Name, URL: n.URL, Version: greeting.Version}
-	for _, root := range n.roots {
-		self.Roots = append(self.Roots, root.Root)
-	}
-	registered, err := n.Store.LinkMachine(ctx,
-		store.Link{ID: l.id, Node: self, Server: n.fleet.own.Name, Platform: greeting.Platform})
+	row := store.Link{ID: l.id, Node: n.row(greeting.Version), Server: n.fleet.own.Name, Platform: greeting.Platform}
+	registered, err := n.Store.LinkMachine(ctx, row)
 	if err != nil {
 		return err
 	}
-	for i := range n.roots {
-		n.roots[i].Root = registered[i]
-	}
+	n.setRoots(registered)
 	l.isRecorded.Store(true)
 	return nil
 }
 
 func (l *link) stop() {
 	n := l.node
-	n.fleet.setUp(n.Name, nil)
+	n.fleet.setServing(n.Name, nil)
 	l.setHearing(false)
 	ctx, cancel := context.WithTimeout(context.Background(), heartbeatEvery)
 	defer cancel()
@@ -213,7 +231,7 @@ func (l *link) stop() {
 func (l *link) heartbeat(ctx context.Context) {
 	_ = l.node.sessions.PublishHolders(ctx) // the next heartbeat tries again, as below
 	every(ctx, heartbeatEvery, func() {
-		ctx, cancel := context.WithTimeout(ctx, 4*heartbeatEvery)
+		ctx, cancel := context.WithTimeout(ctx, pulseLimit)
 		defer cancel()
 		switch err := l.pulse(ctx); {
 		case errors.Is(err, store.ErrLinkReplaced):
@@ -224,6 +242,7 @@ func (l *link) heartbeat(ctx context.Context) {
 	})
 }
 
+// pulse records that the machine is up, with its load, and saves the screens that have changed on it.
 func (l *link) pulse(ctx context.Context) error {
 	status, err := l.machine.Status(ctx)
 	if err != nil {

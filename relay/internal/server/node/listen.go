@@ -33,7 +33,9 @@ func (c *Config) address() (address, host string, err error) {
 	}
 	// A public URL on loopback is a container's port, published to its host alone.
 	public, _ := url.Parse(c.PublicURL) // webURL has checked it
-	if !isLoopback(host) && c.TLSCert == "" && public.Scheme != "https" && !isLoopback(public.Hostname()) {
+	isLocal := isLoopback(host) || isLoopback(public.Hostname())
+	isEncrypted := c.TLSCert != "" || public.Scheme == "https"
+	if !isLocal && !isEncrypted {
 		return "", "", fmt.Errorf("--listen %s would send tokens and terminals over the network in the clear; "+
 			"add --tls-cert and --tls-key, or an https --public-url if a TLS proxy is in front", address)
 	}
@@ -57,11 +59,10 @@ func (c *Config) listen() (net.Listener, string, error) {
 
 	ln, err := net.Listen("tcp", address)
 	if errors.Is(err, syscall.EADDRINUSE) {
-		return nil, "", fmt.Errorf(
-			"the address %s is already in use; stop the program that has it, or choose another port with --listen",
-			address,
-		)
-	} else if err != nil {
+		return nil, "", fmt.Errorf("the address %s is already in use; "+
+			"stop the program that has it, or choose another port with --listen", address)
+	}
+	if err != nil {
 		return nil, "", err
 	}
 	bound := ln.Addr().(*net.TCPAddr)
@@ -83,38 +84,54 @@ func (c *Config) listen() (net.Listener, string, error) {
 type certificate struct {
 	certFile, keyFile string
 
-	mu      sync.Mutex
-	current *tls.Certificate
-	read    time.Time
+	mu       sync.Mutex
+	current  *tls.Certificate
+	modified time.Time // of certFile, when current was read from it
 }
 
 func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if info, err := os.Stat(c.certFile); c.current == nil || err == nil && !info.ModTime().Equal(c.read) {
-		pair, loadErr := c.load()
-		if err = errors.Join(loadErr, err); err == nil {
-			c.current, c.read = &pair, info.ModTime()
-		} else if c.current == nil { // otherwise it is half renewed, and the old one still serves
-			return nil, cmp.Or(loadErr, err)
-		}
+	err := c.refreshLocked()
+	if c.current == nil {
+		return nil, err
 	}
-	return c.current, nil
+	return c.current, nil // after an error it may be half renewed, and the old one still serves
 }
 
-// load is [tls.LoadX509KeyPair] for files that may start with a byte-order mark, behind which that misses the first block.
-func (c *certificate) load() (tls.Certificate, error) {
-	var texts [2][]byte
-	for i, path := range []string{c.certFile, c.keyFile} {
-		data, err := os.ReadFile(path)
-		if err == nil {
-			texts[i], _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-		}
-		if err != nil {
-			return tls.Certificate{}, err
-		}
+// refreshLocked reads the files, unless the certificate's is as it was.
+func (c *certificate) refreshLocked() error {
+	info, err := os.Stat(c.certFile)
+	if err != nil {
+		return err
 	}
-	return tls.X509KeyPair(texts[0], texts[1])
+	if c.current != nil && info.ModTime().Equal(c.modified) {
+		return nil
+	}
+	chain, err := readPEM(c.certFile)
+	if err != nil {
+		return err
+	}
+	key, err := readPEM(c.keyFile)
+	if err != nil {
+		return err
+	}
+	pair, err := tls.X509KeyPair(chain, key)
+	if err != nil {
+		return err
+	}
+	c.current, c.modified = &pair, info.ModTime()
+	return nil
+}
+
+// readPEM drops a file's byte-order mark, behind which [tls.X509KeyPair] would miss the first block.
+func readPEM(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text, err
 }
 
 // host returns a name that the certificate is good for.
@@ -124,8 +141,8 @@ func (c *certificate) host() string {
 			return name
 		}
 	}
-	for _, ip := range c.current.Leaf.IPAddresses {
-		return ip.String()
+	if addresses := c.current.Leaf.IPAddresses; len(addresses) > 0 {
+		return addresses[0].String()
 	}
 	return "localhost"
 }

@@ -52,20 +52,20 @@ type Node struct {
 	link     *link          // nil for that
 	fleet    *fleet         // the machines that it serves
 	renewing sync.Mutex     // held while the owner's token is checked and replaced
-	scanner  *ingest.Scanner
-	journals *journalRoots
-	scrubber *scrubber
-	surveyor *worktrees.Surveyor
-	sessions *session.Manager
-	scripts  *script.Runner
-	tasks    *task.Manager
-	lander   *landing.Lander
-	alerts   *alert.Sender
-	queues   *queue.Sender
-	sockets  *socket.Server
-	routes   http.Handler
 
+	scanner   *ingest.Scanner
+	journals  *journalRoots
+	scrubber  *scrubber
+	surveyor  *worktrees.Surveyor
+	sessions  *session.Manager
+	scripts   *script.Runner
+	tasks     *task.Manager
+	lander    *landing.Lander
+	alerts    *alert.Sender
+	queues    *queue.Sender
+	sockets   *socket.Server
 	schedules *schedule.Runner
+	routes    http.Handler
 
 	life         context.Context // of its background jobs
 	shutDown     chan struct{}
@@ -74,82 +74,76 @@ type Node struct {
 }
 
 // Start starts a node. ctx bounds only the start.
-func Start(ctx context.Context, cfg Config) (_ *Node, err error) {
+func Start(ctx context.Context, cfg Config) (*Node, error) {
 	cfg.Log = cmp.Or(cfg.Log, slog.Default())
+	// All that the flags say is checked before the data directory is made.
 	if err := cfg.check(); err != nil {
 		return nil, err
 	}
-	n := &Node{cfg: cfg, shutDown: make(chan struct{})}
-	n.life = context.Background()
-	n.fleet = newFleet(n)
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, n.Close())
-		}
-	}()
 	origins, err := auth.ParseOrigins(append(cfg.AllowOrigin, cfg.PublicURL))
 	if err != nil {
 		return nil, fmt.Errorf("--allow-origin: %w", err)
 	}
-	if _, err = cfg.roots(); err != nil { // before the data directory is made
+	if _, err := cfg.roots(); err != nil {
 		return nil, err
 	}
 	prices, err := cfg.priceFile()
 	if err != nil {
 		return nil, err
 	}
+
+	n := &Node{cfg: cfg, life: context.Background(), shutDown: make(chan struct{})}
+	n.fleet = newFleet(n)
+	if err := n.start(ctx, origins, prices); err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	return n, nil
+}
+
+// start starts the node's parts, each after those that it needs. Close stops them in reverse.
+func (n *Node) start(ctx context.Context, origins auth.Origins, prices []byte) error {
 	ln, err := n.claim()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if n.Data, err = OpenData(ctx, n.Dir, cfg.DatabaseURL, cfg.BlobURL, cfg.Log); err != nil {
-		return nil, err
-	}
-	n.undo = append(n.undo, n.Data.Close)
-	if err := n.register(ctx); err != nil {
-		return nil, err
-	}
-	if err := n.Store.SetPrices(ctx, n.Name, prices); err != nil {
-		return nil, err
-	}
-	if err := n.applySettings(ctx); err != nil {
-		return nil, err
+	if err := n.joinInstallation(ctx, prices); err != nil {
+		return err
 	}
 	n.onClose(n.local.KeepJournals(n.roots))
 	if err := n.startScanner(ctx); err != nil {
-		return nil, err
+		return err
 	}
+	n.startAlerts()
 	if err := n.startHosts(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	if err := n.startSessions(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	n.startSockets(origins)
 	n.startWork(ctx)
 	n.routes = n.newRoutes(origins)
 	if err := n.fleet.start(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	n.background(n.heartbeat, n.listen, n.sockets.Run)
 	n.serve(ln)
-	return n, nil
+	return nil
 }
 
-// startWork starts all that works with the sessions.
-func (n *Node) startWork(ctx context.Context) {
-	n.queues = queue.New(n.Store, n.sessions, n.cfg.Log, n.Name)
-	n.onClose(n.queues.Close)
-	n.startTasks()
-	n.lander = &landing.Lander{
-		Store: n.Store, Git: n.machine.Git(), Sessions: n.sessions, Tasks: n.tasks, Log: n.cfg.Log, Node: n.Name,
-		DiscardElsewhere: n.discardElsewhere,
+// joinInstallation opens the database and the blobs, and records the node and its flags there.
+func (n *Node) joinInstallation(ctx context.Context, prices []byte) (err error) {
+	if n.Data, err = OpenData(ctx, n.Dir, n.cfg.DatabaseURL, n.cfg.BlobURL, n.cfg.Log); err != nil {
+		return err
 	}
-	n.lander.Recover(ctx)
-	n.startSchedules()
-	n.scrubber = newScrubber(n)
-	n.surveyor = n.newSurveyor()
-	n.background(n.scrubber.run, n.surveyor.Run, n.sweepOnTimer)
+	n.undo = append(n.undo, n.Data.Close)
+	if err := n.register(ctx); err != nil {
+		return err
+	}
+	if err := n.Store.SetPrices(ctx, n.Name, prices); err != nil {
+		return err
+	}
+	return n.applySettings(ctx)
 }
 
 // Close stops the node. Later calls do nothing.

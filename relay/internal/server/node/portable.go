@@ -32,20 +32,25 @@ func (c *Config) makeRootsPortable() error {
 		return err
 	}
 	given, err := c.rootFlags()
+	if err != nil {
+		return err
+	}
 	older := c.olderRootFlags()
 	usesOlder := map[string]bool{}
 	for name, flag := range older {
-		usesOlder[name], *flag = len(*flag) == len(given[name]), nil
+		usesOlder[name] = len(*flag) == len(given[name])
+		*flag = nil
 	}
 	c.Root = nil
 	for _, root := range roots {
-		switch spec := root.Name + "=" + root.Path; {
-		case len(given[root.Agent]) == 0:
+		spec := root.Name + "=" + root.Path
+		switch {
+		case len(given[root.Agent]) == 0: // it is the agent's default, and stays so
 		case usesOlder[root.Agent]:
 			*older[root.Agent] = append(*older[root.Agent], spec)
 		default:
 			c.Root = append(c.Root, root.Agent+":"+spec)
 		}
 	}
-	return err
+	return nil
 }

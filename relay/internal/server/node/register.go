@@ -36,20 +36,30 @@ func (n *Node) register(ctx context.Context) (err error) {
 		return err
 	}
 
-	self := model.Node{Name: n.Name, URL: n.URL, Version: version.Version}
-	for _, root := range n.roots {
-		self.Roots = append(self.Roots, root.Root)
-	}
-	registered, err := n.Store.RegisterNode(ctx, self, n.identity.Instance)
+	registered, err := n.Store.RegisterNode(ctx, n.row(version.Version), n.identity.Instance)
 	if err != nil {
 		return err
 	}
 	n.onClose(n.markDown)
+	n.setRoots(registered)
+	n.identity.Name = n.Name
+	return errors.Join(n.Dir.Remember(n.identity), n.ensureOwner(ctx), n.Dir.Write(datadir.URL, n.LocalURL))
+}
+
+// row returns the node as the database is to have it.
+func (n *Node) row(version string) model.Node {
+	row := model.Node{Name: n.Name, URL: n.URL, Version: version}
+	for _, root := range n.roots {
+		row.Roots = append(row.Roots, root.Root)
+	}
+	return row
+}
+
+// setRoots takes the node's roots back from the database, which has given them their ids.
+func (n *Node) setRoots(registered []model.Root) {
 	for i := range n.roots {
 		n.roots[i].Root = registered[i]
 	}
-	n.identity.Name = n.Name
-	return errors.Join(n.Dir.Remember(n.identity), n.ensureOwner(ctx), n.Dir.Write(datadir.URL, n.LocalURL))
 }
 
 // ensureOwner makes the owner's token, unless the one in the data directory still works.

@@ -23,7 +23,8 @@ func (c *Config) rootFlags() (map[string][]string, error) {
 	names := registry.Names(agentsWithRoots())
 	// A variable cannot be repeated, so one value may list the roots of several agents.
 	nextAgent := regexp.MustCompile(`,\s*(` + strings.Join(names, "|") + `):`)
-	for value := range strings.Lines(nextAgent.ReplaceAllString(strings.Join(c.Root, "\n"), "\n$1:")) {
+	oneToALine := nextAgent.ReplaceAllString(strings.Join(c.Root, "\n"), "\n$1:")
+	for value := range strings.Lines(oneToALine) {
 		name, spec, _ := strings.Cut(strings.TrimSpace(value), ":")
 		name = strings.ToLower(name)
 		if !slices.Contains(names, name) || spec == "" {
@@ -63,47 +64,63 @@ var (
 // parseRoots reads an agent's [name=]path flags. Without any, it returns the root that the CLI itself would use.
 func parseRoots(traits agent.Traits, flags []string, env agent.Environment) ([]agent.Root, error) {
 	home := folders.Home(env.Get("HOME"))
-	specs := strings.FieldsFunc(
-		nextRoot.ReplaceAllString(strings.Join(flags, "\n"), "\n$1"),
-		func(r rune) bool { return r == '\n' },
-	)
-	own, named := traits.OwnRoot(env)
-	named = named || len(specs) > 0
-	if len(specs) == 0 {
-		if !named && home == "" {
-			return nil, fmt.Errorf("HOME is not set; name a root with --root %s:DIR", traits.Name)
-		}
+	oneToALine := nextRoot.ReplaceAllString(strings.Join(flags, "\n"), "\n$1")
+	specs := strings.FieldsFunc(oneToALine, func(r rune) bool { return r == '\n' })
+	own, isNamed := traits.OwnRoot(env)
+	switch {
+	case len(specs) > 0:
+		isNamed = true
+	case !isNamed && home == "":
+		return nil, fmt.Errorf("HOME is not set; name a root with --root %s:DIR", traits.Name)
+	default:
 		specs = []string{"default=" + own}
 	}
 
 	var roots []agent.Root
 	for _, spec := range specs {
-		name, typed := "", spec
-		if m := namedRoot.FindStringSubmatch(spec); m != nil {
-			name, typed = m[1], m[2]
+		root, err := parseRoot(traits, spec, home)
+		if err != nil {
+			return nil, err
 		}
-		path, err := filepath.Abs(home.Expand(typed))
-		if err != nil || strings.TrimSpace(typed) == "" {
-			return nil, fmt.Errorf(
-				"the %s root %q has no folder; write it like work=~/%s-work",
-				traits.Name,
-				spec,
-				traits.HomeFolder,
-			)
-		}
-		if slices.ContainsFunc(roots, func(r agent.Root) bool { return r.Path == path }) {
+		if slices.ContainsFunc(roots, func(r agent.Root) bool { return r.Path == root.Path }) {
 			continue
 		}
-		taken := func(r agent.Root) bool { return r.Name == name }
-		if slices.ContainsFunc(roots, taken) {
-			return nil, fmt.Errorf("the %s roots give the name %q to two folders", traits.Name, name)
+		if hasName(roots, root.Name) {
+			return nil, fmt.Errorf("the %s roots give the name %q to two folders", traits.Name, root.Name)
 		}
-		for n := 1; name == "" || slices.ContainsFunc(roots, taken); n++ {
-			if name = cmp.Or(strings.TrimLeft(filepath.Base(path), "./"), traits.Name); n > 1 {
-				name = fmt.Sprintf("%s-%d", name, n)
-			}
+		if root.Name == "" {
+			root.Name = nameAfterFolder(root, roots)
 		}
-		roots = append(roots, agent.Root{Root: model.Root{Agent: traits.Name, Name: name, Path: path}, Named: named})
+		roots = append(roots, agent.Root{Root: root, Named: isNamed})
 	}
 	return roots, nil
+}
+
+// parseRoot reads one [name=]path.
+func parseRoot(traits agent.Traits, spec string, home folders.Home) (model.Root, error) {
+	name, typed := "", spec
+	if m := namedRoot.FindStringSubmatch(spec); m != nil {
+		name, typed = m[1], m[2]
+	}
+	path, err := filepath.Abs(home.Expand(typed))
+	if err != nil || strings.TrimSpace(typed) == "" {
+		return model.Root{}, fmt.Errorf("the %s root %q has no folder; write it like work=~/%s-work",
+			traits.Name, spec, traits.HomeFolder)
+	}
+	return model.Root{Agent: traits.Name, Name: name, Path: path}, nil
+}
+
+// nameAfterFolder returns a name for a root that was given none, with a number if one of the others has it.
+func nameAfterFolder(root model.Root, others []agent.Root) string {
+	folder := strings.TrimLeft(filepath.Base(root.Path), "./")
+	stem := cmp.Or(folder, root.Agent)
+	name := stem
+	for n := 2; hasName(others, name); n++ {
+		name = fmt.Sprintf("%s-%d", stem, n)
+	}
+	return name
+}
+
+func hasName(roots []agent.Root, name string) bool {
+	return slices.ContainsFunc(roots, func(r agent.Root) bool { return r.Name == name })
 }

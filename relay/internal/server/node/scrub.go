@@ -58,12 +58,13 @@ func (s *scrubber) afterPurge(ctx context.Context) error { return s.scrub(ctx, c
 func (s *scrubber) scrub(ctx context.Context, compactUpTo int64) error {
 	s.running.Lock()
 	defer s.running.Unlock()
+	purges := func(ids []uuid.UUID) ([]model.Purge, error) { return s.Store.PurgesOf(ctx, ids) }
+	purgedVisits := func(ids []uuid.UUID) ([]model.Visit, error) { return s.Store.PurgedVisits(ctx, ids) }
+	missingSessions := func(ids []uuid.UUID) ([]uuid.UUID, error) { return s.Store.MissingSessions(ctx, ids) }
 	return errors.Join(
-		s.machine.Briefs().Purge(func(ids []uuid.UUID) ([]model.Purge, error) { return s.Store.PurgesOf(ctx, ids) }),
-		s.machine.Uploads().
-			Purge(func(ids []uuid.UUID) ([]model.Visit, error) { return s.Store.PurgedVisits(ctx, ids) }),
-		s.machine.Uploads().
-			Sweep(func(ids []uuid.UUID) ([]uuid.UUID, error) { return s.Store.MissingSessions(ctx, ids) }),
+		s.machine.Briefs().Purge(purges),
+		s.machine.Uploads().Purge(purgedVisits),
+		s.machine.Uploads().Sweep(missingSessions),
 		s.Store.ForgetEmptiedScreens(ctx),
 		archive.New(s.Store, s.Blobs).Scrub(ctx, s.Name),
 		s.compact(ctx, compactUpTo),

@@ -16,8 +16,8 @@ import (
 // usualPing is how often a socket's peer is asked whether it is there.
 const usualPing = 20 * time.Second
 
-// startHosts also starts what sends the alerts, which are those of its machines too.
-func (n *Node) startHosts(ctx context.Context) error {
+// startAlerts starts what sends the node's alerts, and those of its machines.
+func (n *Node) startAlerts() {
 	n.alerts = alert.New(alert.Config{
 		Store:   n.Store,
 		Marks:   datadir.Marks(n.Dir.Path(datadir.SentAlerts)),
@@ -26,7 +26,9 @@ func (n *Node) startHosts(ctx context.Context) error {
 		Console: n.URL,
 	})
 	n.onClose(n.alerts.Close)
+}
 
+func (n *Node) startHosts(ctx context.Context) error {
 	n.local.Hosts = n.cfg.hostsOf(n.local, n.identity.Instance)
 	n.onClose(n.local.Hosts.Close)
 	return n.Store.SetKeepsAgents(ctx, n.Name, n.cfg.KeepAgents > 0)

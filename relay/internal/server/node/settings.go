@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"commander/shared/store"
@@ -22,7 +23,7 @@ func (s Settings) checkSettings() error {
 	return cmp.Or(
 		checkRange(s.TrashDays, 0, 36500, "--trash-days cannot be negative, and can be at most 36500"),
 		checkRange(s.FloodThreshold, 1, 1e9, "--flood-threshold must be from 1 to a billion"),
-		checkRange(s.FloodWindow, 1, 1<<63-1, "--flood-window must be more than 0"),
+		checkRange(s.FloodWindow, 1, math.MaxInt64, "--flood-window must be more than 0"),
 		checkRange(s.UnknownThreshold, 0, 100, "--unknown-threshold is a percentage, from 0 to 100"),
 	)
 }

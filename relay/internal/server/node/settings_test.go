@@ -20,10 +20,8 @@ func ageTrash(t *testing.T, databaseURL string) {
 	}
 	defer db.Close(t.Context())
 	for _, table := range []string{"sessions", "conversations"} {
-		if _, err := db.Exec(
-			t.Context(),
-			"UPDATE "+table+" SET trashed_at = trashed_at - interval '40 days'",
-		); err != nil {
+		backdate := "UPDATE " + table + " SET trashed_at = trashed_at - interval '40 days'"
+		if _, err := db.Exec(t.Context(), backdate); err != nil {
 			t.Fatal(err)
 		}
 	}

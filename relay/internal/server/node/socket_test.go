@@ -138,10 +138,8 @@ func TestAnExitComesAfterAllOutputAndWaitsForRevive(t *testing.T) {
 func TestSplitCharactersAndSequencesArriveWhole(t *testing.T) {
 	t.Parallel()
 	n := nodetest.Start(t)
-	s := script(
-		n,
-		`stty -echo; printf 'a\342'; read x; printf '\224\200b\033[3'; read x; printf '1mc\033]0;\342\234\263 t\007d'; read x`,
-	)
+	s := script(n, `stty -echo; printf 'a\342'; read x; printf '\224\200b\033[3'; read x; `+
+		`printf '1mc\033]0;\342\234\263 t\007d'; read x`)
 	first := s.Open()
 	first.Sees("a")
 	second := s.Open()
@@ -210,10 +208,8 @@ func TestModesSurviveAFloodAndOnlyTheStalledViewerSkipsIt(t *testing.T) {
 func TestAChildThatReadsNothingBlocksNobody(t *testing.T) {
 	t.Parallel()
 	n := nodetest.Start(t)
-	s := script(
-		n,
-		`stty raw -echo; echo ready; until [ -e go ]; do sleep 0.05; done; head -c 4000000 | tr -d x | wc -c; sleep 600`,
-	)
+	s := script(n, `stty raw -echo; echo ready; until [ -e go ]; do sleep 0.05; done; `+
+		`head -c 4000000 | tr -d x | wc -c; sleep 600`)
 	ws := s.Open()
 	ws.Sees("ready")
 	for range 8 {
@@ -329,10 +325,8 @@ func TestAPeerThatIgnoresPingsIsDropped(t *testing.T) {
 func TestAnExpiredTokenLosesItsSockets(t *testing.T) {
 	t.Parallel()
 	n := nodetest.Start(t)
-	made := n.Do(
-		"POST /api/tokens",
-		body{"name": "brief", "scope": "viewer", "expiresAt": time.Now().Add(4 * time.Second)},
-	)
+	soon := time.Now().Add(4 * time.Second)
+	made := n.Do("POST /api/tokens", body{"name": "brief", "scope": "viewer", "expiresAt": soon})
 	if code := n.As(made.Get("token").Str).Events().Closed(); code != 1008 {
 		t.Errorf("closed with %d", code)
 	}

@@ -28,16 +28,18 @@ func TestAStartThatIsRefusedNamesTheCause(t *testing.T) {
 		"already using the data directory": func(c *node.Config) { c.DataDir = `"` + n.Config.DataDir + `/"` },
 		"already in use":                   func(c *node.Config) { c.Listen = n.Config.Listen },
 		"in the clear":                     func(c *node.Config) { c.Listen = "0.0.0.0:0" },
-		"an https --public-url":            func(c *node.Config) { c.Listen, c.PublicURL = "0.0.0.0:0", "http://192.0.2.1:7420" },
-		"not a host and port":              func(c *node.Config) { c.Listen = "localhost" },
-		"go together":                      func(c *node.Config) { c.TLSCert = "cert.pem" },
-		"cannot be used":                   func(c *node.Config) { c.TLSCert, c.TLSKey = "/no/cert.pem", "/no/key.pem" },
-		"--public-url is not a web":        func(c *node.Config) { c.PublicURL = "example.com" },
-		"not a web origin":                 func(c *node.Config) { c.AllowOrigin = []string{"*"} },
-		"negative":                         func(c *node.Config) { c.TrashDays = new(-1) },
-		"to two folders":                   func(c *node.Config) { c.ClaudeRoot = []string{"a=/x", "a=/y"} },
-		"cannot reach the database":        func(c *node.Config) { c.DatabaseURL = "postgres://127.0.0.1:1/x" },
-		"give this one its own name":       func(*node.Config) {},
+		"an https --public-url": func(c *node.Config) {
+			c.Listen, c.PublicURL = "0.0.0.0:0", "http://192.0.2.1:7420"
+		},
+		"not a host and port":        func(c *node.Config) { c.Listen = "localhost" },
+		"go together":                func(c *node.Config) { c.TLSCert = "cert.pem" },
+		"cannot be used":             func(c *node.Config) { c.TLSCert, c.TLSKey = "/no/cert.pem", "/no/key.pem" },
+		"--public-url is not a web":  func(c *node.Config) { c.PublicURL = "example.com" },
+		"not a web origin":           func(c *node.Config) { c.AllowOrigin = []string{"*"} },
+		"negative":                   func(c *node.Config) { c.TrashDays = new(-1) },
+		"to two folders":             func(c *node.Config) { c.ClaudeRoot = []string{"a=/x", "a=/y"} },
+		"cannot reach the database":  func(c *node.Config) { c.DatabaseURL = "postgres://127.0.0.1:1/x" },
+		"give this one its own name": func(*node.Config) {},
 	} {
 		cfg := n.Config
 		cfg.DataDir, cfg.Listen = t.TempDir(), "127.0.0.1:0"

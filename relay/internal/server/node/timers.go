@@ -29,21 +29,24 @@ func every(ctx context.Context, interval time.Duration, job func()) {
 
 // heartbeat does all that an idle node has to, at one wake-up. It is the one place that logs a database which is away.
 func (n *Node) heartbeat(ctx context.Context) {
-	away := false
+	wasAway := false
 	_ = n.sessions.PublishHolders(ctx) // the next heartbeat tries again, as below
 	every(ctx, heartbeatEvery, func() {
 		beat, cancel := context.WithTimeout(ctx, heartbeatEvery)
 		defer cancel()
 		hasSleepers, err := n.Store.Pulse(beat, n.Name)
-		if err != nil && !away && ctx.Err() == nil {
+		isAway := err != nil
+		switch {
+		case isAway && !wasAway && ctx.Err() == nil:
 			n.cfg.Log.Error("the database is not answering; open terminals carry on", "err", err)
-		} else if err == nil && away {
+		case wasAway && !isAway:
 			n.cfg.Log.Info("the database is back")
 		}
+		wasAway = isAway
 		if hasSleepers {
 			n.evictSleepers(beat)
 		}
-		if away = err != nil; !away {
+		if !isAway {
 			_ = n.sessions.PublishHolders(beat)
 		}
 		n.sockets.Recheck()
@@ -72,7 +75,7 @@ func (n *Node) listen(ctx context.Context) {
 	})
 }
 
-// notice does not block.
+// notice passes a change on to the parts that a machine's node has too. It does not block.
 func (n *Node) notice(change store.Change) {
 	n.sessions.Notice(change)
 	n.queues.Notice(change)

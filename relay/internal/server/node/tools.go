@@ -10,7 +10,6 @@ import (
 	"commander/relay/internal/machine/remote"
 	"commander/shared/auth"
 	"commander/shared/fault"
-	"commander/shared/model"
 	"commander/shared/store"
 )
 
@@ -32,7 +31,7 @@ func (t toolCalls) Ask(ctx context.Context, s *line.Stream, asked remote.ToolReq
 	} else {
 		t.own.routes.ServeHTTP(w, r)
 	}
-	w.WriteHeader(http.StatusOK)
+	w.WriteHeader(http.StatusOK) // for a route that has written nothing
 	return s.End(nil)
 }
 
@@ -42,14 +41,16 @@ func (t toolCalls) admit(ctx context.Context, body io.Reader, asked remote.ToolR
 	if err != nil {
 		return nil, err
 	}
-	var session model.Session
-	if token.Session != nil {
-		if session, err = t.own.Store.Session(ctx, *token.Session); err != nil {
-			return nil, err
-		}
+	notItsOwn := fault.Forbidden("only this machine's own agents reach the server this way; give --server")
+	if token.Session == nil {
+		return nil, notItsOwn
 	}
-	if token.Session == nil || session.Node != t.machine {
-		return nil, fault.Forbidden("only this machine's own agents reach the server this way; give --server")
+	session, err := t.own.Store.Session(ctx, *token.Session)
+	if err != nil {
+		return nil, err
+	}
+	if session.Node != t.machine {
+		return nil, notItsOwn
 	}
 	r, err := http.NewRequestWithContext(ctx, asked.Method, t.own.LocalURL+asked.Target,
 		io.LimitReader(body, remote.MaxToolRequest))

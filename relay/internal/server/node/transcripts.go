@@ -72,6 +72,9 @@ func (t transcripts) Read(ctx context.Context, id uuid.UUID, copyID model.FileID
 
 func (t transcripts) Find(ctx context.Context, id uuid.UUID) (birth.Conversation, error) {
 	f, err := t.Scanner.Find(ctx, id)
+	if err != nil {
+		return birth.Conversation{}, err
+	}
 	var copies ingest.Copies
 	if f.Exists {
 		copies, err = t.Copies(ctx, id)

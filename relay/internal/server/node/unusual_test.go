@@ -69,10 +69,8 @@ exec "$installed" -e 'open F, ">cli"; print F "$$\n"; close F; sleep 60'`), func
 func TestInputDuringARestartReachesTheNewProcess(t *testing.T) {
 	t.Parallel()
 	n := nodetest.Start(t)
-	s := script(
-		n,
-		`[ -f ending ] && exec sed s/^/got-/; trap 'echo >ending' HUP; echo >ready; while :; do sleep 1; done`,
-	)
+	s := script(n, `[ -f ending ] && exec sed s/^/got-/; `+
+		`trap 'echo >ending' HUP; echo >ready; while :; do sleep 1; done`)
 	written(t, n.Home, "ready")
 	var restart sync.WaitGroup
 	defer restart.Wait()
@@ -124,25 +122,14 @@ func TestOnlyClaudeAttachesToAWorkerWithoutATranscript(t *testing.T) {
 	t.Parallel()
 	n := nodetest.Start(t, standIn(t, "claude", `echo "$*"; exec cat`))
 	id := listAsWorker(t, n.Home, os.Getpid())
-	n.Refused(
-		"POST /api/sessions",
-		body{"project_id": n.Repo, "agent": "codex", "birth": "resume", "from": id},
-		422,
-		"another agent",
-	)
+	resume := body{"project_id": n.Repo, "agent": "codex", "birth": "resume", "from": id}
+	n.Refused("POST /api/sessions", resume, 422, "another agent")
 	n.Start(n.Repo, "claude", body{"birth": "resume", "from": id}).Shows("attach abc")
 }
 
 func TestACLIThatAWrapperRunsInASessionOfItsOwnIsRestarted(t *testing.T) {
-	c := startCLI(
-		t,
-		"claude",
-		standIn(
-			t,
-			"claude",
-			`PATH=${PATH#*:} exec perl -e 'use POSIX; fork and wait and exit; setsid; exec @ARGV' claude "$@"`,
-		),
-	)
+	const wrapper = `PATH=${PATH#*:} exec perl -e 'use POSIX; fork and wait and exit; setsid; exec @ARGV' claude "$@"`
+	c := startCLI(t, "claude", standIn(t, "claude", wrapper))
 	s := c.open()
 	c.say(s, "one")
 	s.Post("restart-cc")
@@ -155,7 +142,8 @@ func TestCodexIsLinkedByWhateverItsOwnProcessShows(t *testing.T) {
 	for name, text := range map[string]string{
 		"a whole id in the title": `printf '\033]0;` + id + `\007'; exec cat`,
 		"a title and no locks": `mkdir -p sessions/2026/01/02; for id in ` + id + " " + newer + `; do
-			: >sessions/2026/01/02/rollout-2026-01-02T03-04-05-$id.jsonl; done; printf '\033]0;` + id[:29] + `...\007'; exec cat`,
+			: >sessions/2026/01/02/rollout-2026-01-02T03-04-05-$id.jsonl; done
+			printf '\033]0;` + id[:29] + `...\007'; exec cat`,
 		"a lock and no title": `mkdir -p thread-writer-locks; cd thread-writer-locks; : >` + newer + `.lock
 			exec perl -e 'open F, ">` + id + `.lock"; flock F, 2; <STDIN>'`,
 	} {
@@ -200,9 +188,12 @@ func TestASlowWriteNeverMarksAViewedSessionUnreadAgain(t *testing.T) {
 		t.Helper()
 		apitest.Eventually(t, func() string {
 			var got int
-			err := db.QueryRow(t.Context(), `WITH first AS (SELECT pid FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid)))
-				SELECT count(*) FROM pg_locks WHERE NOT granted AND (pid IN (TABLE first) OR pg_blocking_pids(pid) && ARRAY(TABLE first))`).
-				Scan(&got)
+			const waiting = `
+				WITH first AS (
+					SELECT pid FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid)))
+				SELECT count(*) FROM pg_locks
+				WHERE NOT granted AND (pid IN (TABLE first) OR pg_blocking_pids(pid) && ARRAY(TABLE first))`
+			err := db.QueryRow(t.Context(), waiting).Scan(&got)
 			if err != nil || got < want {
 				return fmt.Sprint(got, " writes wait: ", err)
 			}

@@ -151,13 +151,8 @@ func TestBlameIsRightOnEveryLineAfterAgentsAndAPersonHaveEditedAFile(t *testing.
 		read(cart), edit(cart, "package cart", "package shop"))
 
 	// Two attempts at a discount share a line. One is merged, and so is a worktree that Claude made for itself.
-	won, lost, own := filepath.Join(
-		s.Home.Dir,
-		"won",
-	), filepath.Join(
-		s.Home.Dir,
-		"lost",
-	), repo+"/.claude/worktrees/otter"
+	won, lost := filepath.Join(s.Home.Dir, "won"), filepath.Join(s.Home.Dir, "lost")
+	own := repo + "/.claude/worktrees/otter"
 	s.sh(repo, "git add cart.go; git commit -qm cart; git worktree add -q ../won; git worktree add -q ../lost")
 	attempt := func(body string) testkit.Call {
 		return patch(
@@ -178,11 +173,9 @@ func TestBlameIsRightOnEveryLineAfterAgentsAndAPersonHaveEditedAFile(t *testing.
 	s.Rescan()
 	history := "/api/claude-sessions?worktrees=1&project=" + s.Repo
 	apitest.Expect(t, s.Get(history), "sessions.#", "9")
-	s.sh(
-		repo,
-		`git merge -q --squash won; git commit -qm discount; git merge -q --squash worktree-otter; git commit -qm ship
-		for tree in ../won ../lost .claude/worktrees/otter; do git worktree remove -ff $tree; done`,
-	)
+	s.sh(repo, `git merge -q --squash won; git commit -qm discount
+		git merge -q --squash worktree-otter; git commit -qm ship
+		for tree in ../won ../lost .claude/worktrees/otter; do git worktree remove -ff $tree; done`)
 	s.byHand(cart, "\t", "    ", "item.Price", "item.Price * item.Count")
 
 	want := [][2]string{
@@ -221,11 +214,8 @@ func TestBlameIsRightOnEveryLineAfterAgentsAndAPersonHaveEditedAFile(t *testing.
 		apitest.Expect(t, s.Get("/api/claude-sessions/"+s.conversations[prompt]+"/files"), "files.#.edits", edits)
 	}
 
-	s.codex(
-		repo,
-		"Rename it",
-		patch("*** Update File: cart.go", "*** Move to: shop.go", "@@", "-package shop", "+package store"),
-	)
+	rename := patch("*** Update File: cart.go", "*** Move to: shop.go", "@@", "-package shop", "+package store")
+	s.codex(repo, "Rename it", rename)
 	want[0] = [2]string{"Rename it", "package store"}
 	s.expectBlame("shop.go", want)
 }

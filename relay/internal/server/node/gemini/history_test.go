@@ -82,12 +82,8 @@ func TestTheCorpusIsListedBilledSearchedAndOutlastsItsFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.Rescan()
-	expect(
-		t,
-		w.Get(path("rewind")+"/prompts"),
-		"messages.#(abandoned==true)#.text",
-		`["Discarded question","Mock reply."]`,
-	)
+	expect(t, w.Get(path("rewind")+"/prompts"),
+		"messages.#(abandoned==true)#.text", `["Discarded question","Mock reply."]`)
 	expect(t, w.Get(path("compress")+"/prompts"), "messages.#(abandoned==true)#|#", "0",
 		`messages.#(event=="compaction")#|#`, "1")
 	expect(t, w.Get(path("acp")+"/prompts?detail=full"), "messages.#.tools.0.result.declined", "[true]")

@@ -160,11 +160,8 @@ func TestAFirstPromptWaitsUntilTheFolderIsTrustedAndArrivesOnce(t *testing.T) {
 func TestPromptsArriveAlthoughTheTitleIsHidden(t *testing.T) {
 	w := start(t)
 	settings := filepath.Join(w.Home.GeminiRoot, "settings.json")
-	apitest.WriteFile(
-		t,
-		settings,
-		strings.Replace(apitest.ReadFile(t, settings), "{", `{"ui":{"hideWindowTitle":true},`, 1),
-	)
+	withoutTitle := strings.Replace(apitest.ReadFile(t, settings), "{", `{"ui":{"hideWindowTitle":true},`, 1)
+	apitest.WriteFile(t, settings, withoutTitle)
 	s := w.Open(body{"prompt": "first"})
 	s.Shows("Mock reply")
 	s.Submit("second")
@@ -174,11 +171,8 @@ func TestPromptsArriveAlthoughTheTitleIsHidden(t *testing.T) {
 
 func TestASignedOutGeminiAsksToSignIn(t *testing.T) {
 	w := start(t)
-	apitest.WriteFile(
-		t,
-		filepath.Join(w.Home.GeminiRoot, "settings.json"),
-		`{"privacy":{"usageStatisticsEnabled":false}}`,
-	)
+	settings := filepath.Join(w.Home.GeminiRoot, "settings.json")
+	apitest.WriteFile(t, settings, `{"privacy":{"usageStatisticsEnabled":false}}`)
 	s := w.Open(body{"prompt": "hello"})
 	s.Asks("sign_in", "API Key")
 	s.Becomes("activity", "waiting", "waitingFor", "startup")

@@ -98,7 +98,8 @@ func (s Session) Answered(prompt string, earlier ...string) testkit.Request {
 	})
 	isSlashCommand := func(text string) bool { return strings.HasPrefix(text, "<") }
 	before := slices.Clone(request.History[:len(request.History)-1])
-	if before = slices.DeleteFunc(before, isSlashCommand); !slices.Equal(before, earlier) {
+	before = slices.DeleteFunc(before, isSlashCommand)
+	if !slices.Equal(before, earlier) {
 		s.CLI.T.Fatalf("%.60q came after %.60q, want %.60q", prompt, before, earlier)
 	}
 	// Not every CLI tells its model which conversation it is on.

@@ -51,9 +51,14 @@ func Config(t testing.TB, home *testkit.Home) node.Config {
 	if err := kong.ApplyDefaults(&cfg); err != nil {
 		t.Fatal(err)
 	}
-	cfg.DataDir, cfg.Node, cfg.Listen, cfg.SweepEvery = filepath.Join(t.TempDir(), "data"), "one", "127.0.0.1:0", 0
-	cfg.DatabaseURL, cfg.Env = storetest.URL(t), agent.Environment(home.Env).With("SHELL", "/bin/sh")
-	cfg.KeepAgents, cfg.LaunchHost = 0, hostLauncher(t)
+	cfg.DataDir = filepath.Join(t.TempDir(), "data")
+	cfg.Node = "one"
+	cfg.Listen = "127.0.0.1:0"
+	cfg.SweepEvery = 0
+	cfg.DatabaseURL = storetest.URL(t)
+	cfg.Env = agent.Environment(home.Env).With("SHELL", "/bin/sh")
+	cfg.KeepAgents = 0
+	cfg.LaunchHost = hostLauncher(t)
 	return cfg
 }
 
@@ -85,7 +90,8 @@ func Start(t testing.TB, adjust ...func(*node.Config, *testkit.Home)) *Node {
 		f(&n.Config, home)
 	}
 	t.Cleanup(func() {
-		if n.Stop(); t.Failed() {
+		n.Stop()
+		if t.Failed() {
 			t.Logf("the log of node %s:\n%s", n.Config.Node, n.Log())
 		}
 	})
@@ -97,9 +103,12 @@ func Start(t testing.TB, adjust ...func(*node.Config, *testkit.Home)) *Node {
 // Beside starts a second node, for another user, on the same database and blobs.
 func (n *Node) Beside(name string, adjust ...func(*node.Config, *testkit.Home)) *Node {
 	n.T.Helper()
-	return Start(n.T, append(adjust, func(cfg *node.Config, _ *testkit.Home) {
-		cfg.Node, cfg.DatabaseURL, cfg.BlobURL = name, n.Config.DatabaseURL, "file://"+n.Node.Dir.Path(datadir.Blobs)
-	})...)
+	shareData := func(cfg *node.Config, _ *testkit.Home) {
+		cfg.Node = name
+		cfg.DatabaseURL = n.Config.DatabaseURL
+		cfg.BlobURL = "file://" + n.Node.Dir.Path(datadir.Blobs)
+	}
+	return Start(n.T, append(adjust, shareData)...)
 }
 
 // Stop shuts the node down cleanly.

@@ -101,10 +101,8 @@ func TestAnExportIsByteForByteAfterTheFilesAreDeleted(t *testing.T) {
 
 	same(t, "all", exported(t, n.Client, ""), all)
 	same(t, "the population", exported(t, n.Client, "population="+shopDir), shop)
-	maps.DeleteFunc(
-		shop,
-		func(_, content string) bool { return strings.Contains(content, `"cwd":"/tmp/demo/shop/api"`) },
-	)
+	isOfAPI := func(_, content string) bool { return strings.Contains(content, `"cwd":"/tmp/demo/shop/api"`) }
+	maps.DeleteFunc(shop, isOfAPI)
 	same(t, "one of its folders", exported(t, n.Client, "population="+url.QueryEscape("/tmp/demo/shop-api/")), shop)
 	one := maps.Clone(all)
 	maps.DeleteFunc(one, func(path, _ string) bool { return !strings.Contains(path, busy) })
@@ -135,12 +133,8 @@ func TestAnExportFollowsScopesGenerationsTheTrashAndRoots(t *testing.T) {
 	same(t, "archive", exported(t, n.Client, "population=-w&scope=archive"), cold)
 	n.Do("DELETE /api/claude-sessions/"+another, nil)
 	same(t, "trashed", exported(t, n.Client, "sid="+another), tree{pathOf(another): old.String()})
-	same(
-		t,
-		"a copy",
-		exported(t, n.Client, "sid="+madeUp+"&copy="+n.Get("/api/claude-sessions/"+madeUp).Get("copy").Str),
-		hot,
-	)
+	copyID := n.Get("/api/claude-sessions/" + madeUp).Get("copy").Str
+	same(t, "a copy", exported(t, n.Client, "sid="+madeUp+"&copy="+copyID), hot)
 	delete(cold, pathOf(another))
 	maps.Copy(cold, hot)
 	same(t, "both", exported(t, n.Client, "population=-w"), cold)
@@ -157,22 +151,10 @@ func TestAPurgedParentIsExportedOnlyAsFarAsItsForkInherits(t *testing.T) {
 		return `{"timestamp":"2026-01-01T00:00:00Z","type":"` + kind + `","payload":{` + payload + "}}\n"
 	}
 	path := func(id string) string { return "sessions/2026/01/01/rollout-2026-01-01T00-00-00-" + id + ".jsonl" }
-	shared := line(
-		"session_meta",
-		`"id":"`+madeUp+`","cwd":"/parent"`,
-	) + line(
-		"event_msg",
-		`"type":"user_message","message":"shared"`,
-	)
-	fork := line(
-		"session_meta",
-		fmt.Sprintf(
-			`"id":%q,"cwd":"/w","history_base":{"thread_id":%q,"end_byte_offset":%d}`,
-			another,
-			madeUp,
-			len(shared),
-		),
-	)
+	shared := line("session_meta", `"id":"`+madeUp+`","cwd":"/parent"`) +
+		line("event_msg", `"type":"user_message","message":"shared"`)
+	base := fmt.Sprintf(`{"thread_id":%q,"end_byte_offset":%d}`, madeUp, len(shared))
+	fork := line("session_meta", fmt.Sprintf(`"id":%q,"cwd":"/w","history_base":%s`, another, base))
 	write(n.Home.CodexRoot, path(madeUp), shared+line("event_msg", `"type":"user_message","message":"secret"`))
 	write(n.Home.CodexRoot, path(another), fork)
 	rescan(n)
@@ -187,10 +169,8 @@ func TestALinkNeedsNoTokenAndEndsWithTheOneThatMadeIt(t *testing.T) {
 	var s script
 	s.ask("x")
 	s.save(n, madeUp)
-	token := n.Do(
-		"POST /api/tokens",
-		apitest.Body{"name": "reader", "scope": "embedded", "features": []string{"transcript-search"}},
-	)
+	reader := apitest.Body{"name": "reader", "scope": "embedded", "features": []string{"transcript-search"}}
+	token := n.Do("POST /api/tokens", reader)
 	link := n.As(token.Get("token").Str).Get(export + "population=-w&link=1").Get("url").Str
 	path := strings.TrimPrefix(link, n.URL)
 	same(t, "secrets in "+link, strings.Contains(link, "?") || strings.Contains(link, token.Get("token").Str), false)
@@ -219,16 +199,11 @@ func TestAnExcludedPopulationIsExportedByItsNode(t *testing.T) {
 
 	c := stateless(n)
 	files, manifest := unzip(t, c, export+"population=-w")
-	same(
-		t,
-		"files",
-		files,
-		tree{
-			pathOf(madeUp):                     grown.String(),
-			pathOf(another):                    second.String(),
-			"generations/0/" + pathOf(another): first.String(),
-		},
-	)
+	same(t, "files", files, tree{
+		pathOf(madeUp):                     grown.String(),
+		pathOf(another):                    second.String(),
+		"generations/0/" + pathOf(another): first.String(),
+	})
 	apitest.Expect(t, manifest, "leftOut", "[]")
 	same(t, "one conversation", exported(t, c, "sid="+madeUp), tree{pathOf(madeUp): grown.String()})
 

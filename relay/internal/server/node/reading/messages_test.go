@@ -38,24 +38,16 @@ func TestTheCorpusIsReadFromTheBlobsAfterItsFilesAreDeleted(t *testing.T) {
 		}
 	}
 	for path, want := range expected(n.Home.ClaudeRoot).Get("files").Map() {
-		if sid := strings.TrimSuffix(
-			filepath.Base(path),
-			".jsonl",
-		); len(sid) == len(busy) &&
-			!strings.HasPrefix(sid, "aa000008") {
+		sid := strings.TrimSuffix(filepath.Base(path), ".jsonl")
+		if len(sid) == len(busy) && !strings.HasPrefix(sid, "aa000008") {
 			got, own := strs(c.Get(at(sid, "prompts")).Get(typed)), strs(want.Get("own_prompts"))
 			same(t, sid, got[len(got)-len(own):], own)
 		}
 	}
 
-	apitest.Expect(
-		t,
-		c.Get(at(rewound, "prompts")),
-		`messages.#(role=="user")#|#(abandoned==~false)#.text`,
-		`["Kept prompt","Replacement prompt"]`,
-		`messages.#(role=="user")#|#(abandoned==true)#|#`,
-		"1",
-	)
+	apitest.Expect(t, c.Get(at(rewound, "prompts")),
+		`messages.#(role=="user")#|#(abandoned==~false)#.text`, `["Kept prompt","Replacement prompt"]`,
+		`messages.#(role=="user")#|#(abandoned==true)#|#`, "1")
 	codex := expected(n.Home.CodexRoot)
 	same(t, "a Codex fork", strs(c.Get(at(codex.Get(`#(key=="emptyfork").id`).Str, "prompts")).Get(typed)),
 		append(strs(codex.Get(`#(key=="multi").prompts`)), "Only in the fork"))
@@ -66,19 +58,12 @@ func TestTheCorpusIsReadFromTheBlobsAfterItsFilesAreDeleted(t *testing.T) {
 		same(t, "the call that started it", strings.Contains(parent.Get("messages").Raw, `"subagent":"`+id+`"`), true)
 		child := c.Get(at(sid, "prompts?subagent="+id))
 		apitest.Expect(t, child, "subagent", id, "messages.0.event", "task", typed, "[]")
-		apitest.Expect(
-			t,
-			c.Get(at(sid, "prompts?messageId="+child.Get("messages.1.messageId").Str)),
-			"subagent",
-			id,
-			"start",
-			"1",
-		)
+		apitest.Expect(t, c.Get(at(sid, "prompts?messageId="+child.Get("messages.1.messageId").Str)),
+			"subagent", id,
+			"start", "1")
 	}
-	if plain := c.Get(
-		at(busy, "prompts"),
-	).Raw; strings.Contains(plain, `"result"`) ||
-		strings.Contains(plain, `"thinking"`) {
+	plain := c.Get(at(busy, "prompts")).Raw
+	if strings.Contains(plain, `"result"`) || strings.Contains(plain, `"thinking"`) {
 		t.Error("the plain view has results or thinking")
 	}
 	apitest.Expect(t, c.Do("POST "+at(busy, "brief"), nil), "path", "null")
@@ -87,12 +72,8 @@ func TestTheCorpusIsReadFromTheBlobsAfterItsFilesAreDeleted(t *testing.T) {
 	c.Refused("GET "+at(busy, "prompts?subagent=../x"), nil, 404, "no subagent")
 	c.Refused("GET "+at(busy, "prompts?messageId=x"), nil, 404, "no message")
 	c.Refused("GET "+at(busy, "prompts?cursor=x"), nil, 422, "cursor")
-	c.Refused(
-		"GET "+at(busy, "prompts?cursor="+c.Get(at(rewound, "prompts?limit=1")).Get("nextCursor").Str),
-		nil,
-		422,
-		"does not fit",
-	)
+	foreignCursor := c.Get(at(rewound, "prompts?limit=1")).Get("nextCursor").Str
+	c.Refused("GET "+at(busy, "prompts?cursor="+foreignCursor), nil, 422, "does not fit")
 }
 
 func TestALongConversationIsPagedFromAnywhere(t *testing.T) {
@@ -110,12 +91,8 @@ func TestALongConversationIsPagedFromAnywhere(t *testing.T) {
 	s.save(n, madeUp)
 	all := pages(n.Client, at(madeUp, "prompts?limit=7"), "messages")
 	same(t, "messages", len(all), 225)
-	same(
-		t,
-		"abandoned",
-		pluck(slices.DeleteFunc(all, func(m apitest.JSON) bool { return !m.Get("abandoned").Bool() }), "messageId"),
-		abandoned,
-	)
+	isKept := func(m apitest.JSON) bool { return !m.Get("abandoned").Bool() }
+	same(t, "abandoned", pluck(slices.DeleteFunc(all, isKept), "messageId"), abandoned)
 
 	for query, want := range map[string][]string{
 		"messageId=m130&limit=2":          {"129", `["m130","m131"]`},
@@ -146,14 +123,9 @@ func TestOnlyAMessageTooBigForAPageIsCut(t *testing.T) {
 	same(t, "truncated", pluck(all, "truncated"), []string{"", "", "", "true", ""})
 	same(t, "whole", len(all[1].Get("text").Str), 1_900_000)
 	apitest.Expect(t, all[3], "tools.0.input.file_path", "/w/big")
-	apitest.Expect(
-		t,
-		n.Get(at(madeUp, "prompts?before=9&messageId="+last)),
-		"start",
-		"1",
-		"messages|@reverse|0.text",
-		"last",
-	)
+	apitest.Expect(t, n.Get(at(madeUp, "prompts?before=9&messageId="+last)),
+		"start", "1",
+		"messages|@reverse|0.text", "last")
 	apitest.Expect(t, n.Get(at(madeUp, "prompts?before=1&limit=1&messageId=m2")), "messages.#.messageId", `["m1"]`)
 }
 
@@ -177,13 +149,8 @@ func TestSearchInOneConversationCoversToolResults(t *testing.T) {
 	var s script
 	s.ask("where is the zebrafish")
 	s.use("Bash", object{"command": "grep -r zebra"}, "tank.go: io.ErrZebrafish", false, nil)
-	s.use(
-		"Bash",
-		object{"command": "seq 1e9"},
-		"too long",
-		false,
-		object{"persistedOutputPath": "/elsewhere/tool-results/out.txt"},
-	)
+	detail := object{"persistedOutputPath": "/elsewhere/tool-results/out.txt"}
+	s.use("Bash", object{"command": "seq 1e9"}, "too long", false, detail)
 	s.answer("m", "the zebrafish is in the tank")
 	write(n.Home.ClaudeRoot, "projects/-w/"+madeUp+"/tool-results/out.txt", "1\n2\x00\xff\nspilled zebrafish\n")
 	s.save(n, madeUp)
@@ -194,12 +161,8 @@ func TestSearchInOneConversationCoversToolResults(t *testing.T) {
 	same(t, "messages", pluck(hits, "messageId"), []string{"m6", "m4", "m2", "m1"})
 	apitest.Expect(t, hits[1], "sid", madeUp, "snippet", "spilled zebrafish", "ranges", "[[8,17]]")
 	apitest.Expect(t, n.Get(search+"&role=user"), "hits.#.messageId", `["m1"]`)
-	apitest.Expect(
-		t,
-		n.Get(search+"&from=2026-01-01T12:00:02Z&to=2026-01-01T12:00:06Z"),
-		"hits.#.messageId",
-		`["m4","m2"]`,
-	)
+	apitest.Expect(t, n.Get(search+"&from=2026-01-01T12:00:02Z&to=2026-01-01T12:00:06Z"),
+		"hits.#.messageId", `["m4","m2"]`)
 	apitest.Expect(t, n.Get("/api/transcripts/search?q=zebrafish"), "hits.#.messageId", `["m6","m1"]`)
 	n.Refused("GET "+search+strings.Repeat("h", 300), nil, 422, "256")
 
@@ -209,14 +172,8 @@ func TestSearchInOneConversationCoversToolResults(t *testing.T) {
 		same(t, query+" has hits", len(hits) > 0, true)
 		for _, hit := range hits {
 			id := hit.Get("messageId").Str
-			apitest.Expect(
-				t,
-				n.Get(at(hit.Get("sid").Str, "prompts?limit=1&copy="+hit.Get("copy").Str+"&messageId="+id)),
-				"messages.0.messageId",
-				id,
-				"subagent",
-				hit.Get("subagent").Str,
-			)
+			page := n.Get(at(hit.Get("sid").Str, "prompts?limit=1&copy="+hit.Get("copy").Str+"&messageId="+id))
+			apitest.Expect(t, page, "messages.0.messageId", id, "subagent", hit.Get("subagent").Str)
 		}
 	}
 }
@@ -240,14 +197,11 @@ func TestABriefIsWrittenByTheNodeOutsideTheWorkspace(t *testing.T) {
 	for _, c := range []apitest.Client{stateless(n), n.Client} {
 		reply := c.Do("POST "+at(madeUp, "brief"), nil)
 		markdown, path := reply.Get("markdown").Str, reply.Get("path").Str
-		same(
-			t,
-			"file",
-			[]string{filepath.Dir(path), string(must(os.ReadFile(path)))},
-			[]string{n.Config.DataDir + "/briefs", markdown},
-		)
+		same(t, "folder", filepath.Dir(path), n.Config.DataDir+"/briefs")
+		same(t, "file", string(must(os.ReadFile(path))), markdown)
 		for text, want := range map[string]bool{
-			"> fix login": true, "- keep the schema": true, "`login.go`": true, "FAIL TestLogin": true, "Rust": false, "delegated words": false,
+			"> fix login": true, "- keep the schema": true, "`login.go`": true, "FAIL TestLogin": true,
+			"Rust": false, "delegated words": false,
 		} {
 			same(t, text+" in "+markdown, strings.Contains(markdown, text), want)
 		}
@@ -267,23 +221,14 @@ func TestAnExcludedConversationIsReadFromItsNode(t *testing.T) {
 	unstaged.save(n, madeUp)
 
 	c := stateless(n)
-	same(
-		t,
-		"messages",
-		pluck(pages(c, at(madeUp, "prompts?limit=1"), "messages"), "text"),
-		[]string{"only on the disk", "reply"},
-	)
+	texts := pluck(pages(c, at(madeUp, "prompts?limit=1"), "messages"), "text")
+	same(t, "messages", texts, []string{"only on the disk", "reply"})
 	apitest.Expect(t, c.Get("/api/transcripts/search?q=disk&sid="+madeUp), "hits.#.messageId", `["m1"]`)
 	apitest.Expect(t, c.Get(at(madeUp, "usage")), "outputTokens", "1000000", "costUsd", "10")
 	apitest.Expect(t, c.Do("POST "+at(madeUp, "brief"), nil), "path", n.Config.DataDir+"/briefs/"+madeUp+".md")
-	apitest.Expect(
-		t,
-		c.Get("/api/usage"),
-		"totals.complete",
-		"false",
-		"totals.leftOut.#.reason",
-		`["excluded_populations"]`,
-	)
+	apitest.Expect(t, c.Get("/api/usage"),
+		"totals.complete", "false",
+		"totals.leftOut.#.reason", `["excluded_populations"]`)
 
 	n.Stop()
 	c.Refused("GET "+at(madeUp, "prompts"), nil, 503, "down")

@@ -79,10 +79,7 @@ func withCorpus(t *testing.T) *nodetest.Node {
 // stateless returns a client of the API as Lambda has it: the same data, and no node.
 func stateless(n *nodetest.Node) apitest.Client {
 	server := httptest.NewServer(api.New(api.Config{
-		Store: storetest.Open(
-			n.T,
-			n.Config.DatabaseURL,
-		),
+		Store: storetest.Open(n.T, n.Config.DatabaseURL),
 		Blobs: must(bloburl.Open(n.T.Context(), "file://"+n.Node.Dir.Path(datadir.Blobs))),
 	}))
 	n.T.Cleanup(server.Close)
@@ -148,21 +145,16 @@ func (s *script) ask(text string) string { return s.add("user", object{"content"
 
 // answer is a reply of a million output tokens.
 func (s *script) answer(model, text string) string {
-	return s.add(
-		"assistant",
-		object{"id": fmt.Sprint(model, s.now), "model": model, "content": text, "usage": object{"output_tokens": 1e6}},
-		nil,
-	)
+	usage := object{"output_tokens": 1e6}
+	message := object{"id": fmt.Sprint(model, s.now), "model": model, "content": text, "usage": usage}
+	return s.add("assistant", message, nil)
 }
 
 func (s *script) use(tool string, input object, result string, failed bool, detail object) {
 	id := fmt.Sprint("t", s.count)
 	s.add("assistant", object{"content": []object{{"type": "tool_use", "id": id, "name": tool, "input": input}}}, nil)
-	s.add(
-		"user",
-		object{"content": []object{{"type": "tool_result", "tool_use_id": id, "content": result, "is_error": failed}}},
-		object{"toolUseResult": detail},
-	)
+	block := object{"type": "tool_result", "tool_use_id": id, "content": result, "is_error": failed}
+	s.add("user", object{"content": []object{block}}, object{"toolUseResult": detail})
 }
 
 func write(root, path, content string) {

@@ -58,35 +58,26 @@ func TestUsageAddsUpToTheCorpusExpectedFigures(t *testing.T) {
 		apitest.Expect(t, got, "available", "true")
 		same(t, sid, counts{}.reported(got), tokens)
 	}
-	for _, query := range []string{"by=day", "by=project", "by=model", "by=conversation", "by=day&from=2020-01-01T00:00:01Z"} {
+	queries := []string{"by=day", "by=project", "by=model", "by=conversation", "by=day&from=2020-01-01T00:00:01Z"}
+	for _, query := range queries {
 		var sum counts
 		for _, row := range pages(n.Client, "/api/usage?limit=4&"+query, "rows") {
 			sum = sum.reported(row)
 		}
-		same(
-			t,
-			query,
-			[]counts{sum, counts{}.reported(n.Get("/api/usage?limit=1&" + query).Get("totals"))},
-			[]counts{all, all},
-		)
+		totals := counts{}.reported(n.Get("/api/usage?limit=1&" + query).Get("totals"))
+		same(t, query+", the rows", sum, all)
+		same(t, query+", the totals", totals, all)
 	}
 
 	// The CLI recorded $0.0046 for the same tokens.
 	apitest.Expect(t, n.Get(at("aa000001-0000-4000-8000-000000000001", "usage")),
 		"costUsd", "0.0046", "contextTokens", "1130", "byModel.claude-opus-5-6.replies", "4", "unpricedModels", "[]")
 	apitest.Expect(t, n.Get(at(rewound, "usage")), "costUsd", "null", "unpricedModels", `["mock-model"]`)
-	apitest.Expect(
-		t,
-		n.Get("/api/usage?by=model"),
-		`rows.#(key=="mock-model").costUsd`,
-		"null",
-		"rows.0.key",
-		"claude-opus-5-6",
-		"totals.complete",
-		"false",
-		"totals.leftOut.#.reason",
-		`["unpriced_models"]`,
-	)
+	apitest.Expect(t, n.Get("/api/usage?by=model"),
+		`rows.#(key=="mock-model").costUsd`, "null",
+		"rows.0.key", "claude-opus-5-6",
+		"totals.complete", "false",
+		"totals.leftOut.#.reason", `["unpriced_models"]`)
 	apitest.Expect(t, n.Get("/api/usage?by=conversation"), `rows.#(key=="`+busy+`").name`, "Checkout refactor ✓")
 
 	n.Do("DELETE /api/claude-sessions/"+busy+"?purge=1", nil)
@@ -115,17 +106,16 @@ func TestDaysBeginInTheCallersZone(t *testing.T) {
 	} {
 		same(t, query, n.Get("/api/usage?"+query).Get("rows.#.[key,costUsd]").Raw, want)
 	}
-	apitest.Expect(
-		t,
-		n.Get("/api/usage?by=project&project=/w"),
-		"rows.#.[key,name,node]",
-		`[["/w","w","one"]]`,
-		"totals.complete",
-		"true",
-	)
+	apitest.Expect(t, n.Get("/api/usage?by=project&project=/w"),
+		"rows.#.[key,name,node]", `[["/w","w","one"]]`,
+		"totals.complete", "true")
 	for query, cause := range map[string]string{
-		"tz=Mars/Olympus": "time zone", "tz=../../etc/passwd": "time zone", "from=03/04/2026": "2026-01-31", "to=2026-02-30": "not a date",
-		"from=2026-03-02&to=2026-03-01": "swap", "by=colour": "day, project",
+		"tz=Mars/Olympus":               "time zone",
+		"tz=../../etc/passwd":           "time zone",
+		"from=03/04/2026":               "2026-01-31",
+		"to=2026-02-30":                 "not a date",
+		"from=2026-03-02&to=2026-03-01": "swap",
+		"by=colour":                     "day, project",
 	} {
 		n.Refused("GET /api/usage?"+query, nil, 422, cause)
 	}
@@ -146,18 +136,11 @@ func TestASessionsUsageSaysWhyItIsUnavailable(t *testing.T) {
 	s.answer("gpt-5", "x")
 	s.answer("unheard-of", "x")
 	s.save(n, madeUp)
-	apitest.Expect(
-		t,
-		usage(),
-		"available",
-		"true",
-		"outputTokens",
-		"2000000",
-		"costUsd",
-		"10",
-		"unpricedModels",
-		`["unheard-of"]`,
-	)
+	apitest.Expect(t, usage(),
+		"available", "true",
+		"outputTokens", "2000000",
+		"costUsd", "10",
+		"unpricedModels", `["unheard-of"]`)
 }
 
 func TestANodesPriceFileIsUsedByEveryHost(t *testing.T) {
@@ -170,7 +153,10 @@ func TestANodesPriceFileIsUsedByEveryHost(t *testing.T) {
 
 	n.Stop()
 	n.Config.Prices = filepath.Join(t.TempDir(), "prices.json")
-	for content, cause := range map[string]string{`{"models": {"mine": {"input": 1}}}`: `model "mine"`, strings.Repeat(" ", 2<<20): "1 MiB"} {
+	for content, cause := range map[string]string{
+		`{"models": {"mine": {"input": 1}}}`: `model "mine"`,
+		strings.Repeat(" ", 2<<20):           "1 MiB",
+	} {
 		must(0, os.WriteFile(n.Config.Prices, []byte(content), 0o600))
 		if _, err := node.Start(t.Context(), n.Config); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Fatalf("got %v, want an error about %s", err, cause)

@@ -118,10 +118,11 @@ func TestTextIsRefusedAtEveryMenu(t *testing.T) {
 	bothAgents(t, func(t *testing.T, w world) {
 		s := w.open()
 		s.say("first")
-		for _, command := range strings.Split(w.either(
-			"/model haiku,/config,/model,/permissions,/resume,/rewind,/help,/theme,/memory,/status,/export,/add-dir",
-			"/model,/permissions,/resume,/review,/rename,/keymap,/experimental,/skills,/theme,/statusline,/memories,/presets",
-		), ",") {
+		const ofClaude = "/model haiku,/config,/model,/permissions,/resume,/rewind,/help,/theme,/memory,/status," +
+			"/export,/add-dir"
+		const ofCodex = "/model,/permissions,/resume,/review,/rename,/keymap,/experimental,/skills,/theme," +
+			"/statusline,/memories,/presets"
+		for command := range strings.SplitSeq(w.either(ofClaude, ofCodex), ",") {
 			s.Send(command)
 			request := s.asks("", `"id"`)
 			s.Becomes("activity", "waiting")

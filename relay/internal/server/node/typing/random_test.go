@@ -185,17 +185,14 @@ func (tr *trial) check(accepted map[string]bool, situation string) {
 	heard := tr.w.Model.Heard()
 	for word, wasAccepted := range accepted {
 		if n := strings.Count(heard, word); wasAccepted && n != 1 || !wasAccepted && n != 0 {
-			t.Fatalf(
-				"after %s, the model has %s %d times; accepted: %t\n%s",
-				situation,
-				word,
-				n,
-				wasAccepted,
-				tr.Screen(),
-			)
+			t.Fatalf("after %s, the model has %s %d times; accepted: %t\n%s",
+				situation, word, n, wasAccepted, tr.Screen())
 		}
 	}
-	for _, sign := range []string{"unsent", "Implement the plan", "approved your plan", "Plan approved", "have been answered", "Set model to"} {
+	signs := []string{
+		"unsent", "Implement the plan", "approved your plan", "Plan approved", "have been answered", "Set model to",
+	}
+	for _, sign := range signs {
 		if strings.Contains(heard, sign) {
 			t.Fatalf("after %s, the model heard %q", situation, sign)
 		}
