@@ -116,7 +116,7 @@ func (s *Sender) run() {
 			return
 		case <-s.wake:
 		}
-		// Before the list is read, so that it cannot have one of those that are forgotten.
+		// Finished deliveries are dropped before the list is read, so that it cannot still have one of them.
 		s.underWay = slices.DeleteFunc(s.underWay, (*delivery).isDone)
 		pending, err := s.pending()
 		if err != nil { // the heartbeat reports a database that is away
@@ -149,14 +149,14 @@ func (s *Sender) begin(alert store.PendingAlert) {
 		if earlier != nil {
 			<-earlier.done
 		}
-		s.carry(d)
+		s.complete(d)
 	})
 }
 
-// carry sees a delivery through, unless the Sender is closed first.
-func (s *Sender) carry(d *delivery) {
+// complete sends an alert and records that it is dealt with, unless the Sender is closed first.
+func (s *Sender) complete(d *delivery) {
 	if !s.Marks.IsSet(d.mark()) {
-		if err := s.persist(d); err != nil && s.life.Err() == nil {
+		if err := s.keepTrying(d); err != nil && s.life.Err() == nil {
 			s.Log.Warn("an alert was not delivered", "session", d.SessionID, "target", d.TargetID, "err", err)
 		}
 	}
@@ -169,9 +169,10 @@ func (s *Sender) carry(d *delivery) {
 	}
 }
 
-// persist repeats an attempt until it succeeds or there is no point, and returns its last error.
-func (s *Sender) persist(d *delivery) error {
-	for failures := 0; ; {
+// keepTrying repeats an attempt until it succeeds or there is no point, and returns its last error.
+func (s *Sender) keepTrying(d *delivery) error {
+	failures := 0
+	for {
 		err := s.attempt(d)
 		if err == nil || s.life.Err() != nil {
 			return err
@@ -185,8 +186,8 @@ func (s *Sender) persist(d *delivery) error {
 		if refusal.final || failures == len(backoff) {
 			return err
 		}
-		longest := backoff[len(backoff)-1]
-		if !s.pause(max(backoff[failures], min(refusal.retryAfter, longest)), d.stale) {
+		askedFor := min(refusal.retryAfter, slices.Max(backoff))
+		if !s.pause(max(backoff[failures], askedFor), d.stale) {
 			return err
 		}
 		failures++
@@ -222,7 +223,7 @@ func (s *Sender) attempt(d *delivery) error {
 	if d.ScheduleID != uuid.Nil {
 		m = m.aboutSchedule(d.ScheduleID, s.Console)
 	}
-	// This is called when the request is in its buffer, just before the one write that sends it.
+	// WroteRequest is called when the request is in its buffer, just before the one write that sends it.
 	leaving := &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { s.Marks.Set(d.mark()) }}
 	return s.deliver(httptrace.WithClientTrace(s.life, leaving), target, m)
 }
@@ -230,8 +231,8 @@ func (s *Sender) attempt(d *delivery) error {
 // Test makes one attempt to send a target a test alert.
 func (s *Sender) Test(ctx context.Context, target store.AlertTarget) error {
 	err := s.deliver(ctx, target, testMessage(s.Console))
-	if f, ok := errors.AsType[*targetError](err); ok {
-		return fault.New(http.StatusBadGateway, "the test alert was not delivered: %s", f.reason).
+	if refusal, ok := errors.AsType[*targetError](err); ok {
+		return fault.New(http.StatusBadGateway, "the test alert was not delivered: %s", refusal.reason).
 			WithCode("alert_failed")
 	}
 	return err
@@ -240,22 +241,26 @@ func (s *Sender) Test(ctx context.Context, target store.AlertTarget) error {
 // deliver sends m once, and keeps the outcome with the target.
 func (s *Sender) deliver(ctx context.Context, target store.AlertTarget, m message) error {
 	err := s.send(ctx, target, m)
-	f, failed := errors.AsType[*targetError](err)
-	result := "delivered"
-	var unrecorded error
+	refusal, isTheTargets := errors.AsType[*targetError](err)
+	var result string
+	var recordErr error
 	switch {
 	case err == nil:
-		unrecorded = s.Store.RecordDelivery(ctx, target.ID, "")
-	case !failed:
+		result = "delivered"
+		recordErr = s.Store.RecordDelivery(ctx, target.ID, "")
+	case !isTheTargets:
 		return err
-	case f.expired:
-		result, unrecorded = "expired", s.Store.RemoveAlertTarget(ctx, target.ID)
+	case refusal.expired:
+		result = "expired"
+		recordErr = s.Store.RemoveAlertTarget(ctx, target.ID)
 	default:
-		result, unrecorded = "failed", s.Store.RecordDelivery(ctx, target.ID, f.reason)
+		result = "failed"
+		recordErr = s.Store.RecordDelivery(ctx, target.ID, refusal.reason)
 	}
 	metrics.Alerts.WithLabelValues(target.Kind, result).Inc()
-	if unrecorded != nil && !fault.IsNotFound(unrecorded) && ctx.Err() == nil { // which is no reason to send it again
-		s.Log.Warn("cannot record how an alert went", "target", target.ID, "err", unrecorded)
+	// That the outcome cannot be recorded is no reason to send the alert again.
+	if recordErr != nil && !fault.IsNotFound(recordErr) && ctx.Err() == nil {
+		s.Log.Warn("cannot record how an alert went", "target", target.ID, "err", recordErr)
 	}
 	return err
 }

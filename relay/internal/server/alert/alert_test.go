@@ -85,18 +85,11 @@ func TestAPermissionPromptInAWorktreeAlertsOnceAndItsEditShowsUnderChanges(t *te
 	allow(s)
 	s.Becomes("unread", "done")
 	changes := other.Get(s.Path + "/changes")
-	apitest.Expect(
-		t,
-		changes,
-		"branch",
-		"fix/login",
-		"files.#",
-		"1",
-		"files.0.path",
-		"README.md",
-		"files.0.status",
-		"modified",
-	)
+	apitest.Expect(t, changes,
+		"branch", "fix/login",
+		"files.#", "1",
+		"files.0.path", "README.md",
+		"files.0.status", "modified")
 	if patch := changes.Get("files.0.patch").Str; !strings.HasSuffix(patch, "\n+private-words\n") {
 		t.Fatalf("the patch lacks the edit:\n%s", patch)
 	}
@@ -132,10 +125,8 @@ func TestANameStaysTextInAnAlert(t *testing.T) {
 	got := hook.Await(1)
 	apitest.Expect(t, got.JSON, "name", name, "project", "shop-api", "mrkdwn", "false",
 		"text", "&lt;!channel&gt; *a* &amp; X-Evil: {{.url}} é needs you (shop-api)\n"+n.URL+"/sessions/"+s.ID)
-	if headers := fmt.Sprint(
-		got.Header,
-	); strings.Contains(headers, "Evil") ||
-		got.Header.Get("X-Click") != got.Get("url").Str {
+	headers := fmt.Sprint(got.Header)
+	if strings.Contains(headers, "Evil") || got.Header.Get("X-Click") != got.Get("url").Str {
 		t.Fatalf("the headers are %s", headers)
 	}
 	// ntfy runs these headers as Go templates on the body.
@@ -145,9 +136,8 @@ func TestANameStaysTextInAnAlert(t *testing.T) {
 	}
 	for header, want := range map[string]string{"X-Title": shown, "X-Message": "shop-api"} {
 		var text strings.Builder
-		if err := template.Must(template.New("").Parse(got.Header.Get(header))).
-			Execute(&text, fields); err != nil ||
-			text.String() != want {
+		parsed := template.Must(template.New("").Parse(got.Header.Get(header)))
+		if err := parsed.Execute(&text, fields); err != nil || text.String() != want {
 			t.Errorf("%s gives %q, %v", header, text.String(), err)
 		}
 	}
@@ -238,15 +228,8 @@ func TestTheTestButtonSaysWhyATargetFails(t *testing.T) {
 		strings.Replace(hook.URL, "http:", "https:", 1): "not https",
 	} {
 		id := n.Do("POST /api/alert-targets", body{"kind": "webhook", "url": url}).Get("id").Str
-		if problem := n.Refused(
-			"POST /api/alert-targets/"+id+"/test",
-			nil,
-			502,
-			cause,
-		); strings.Contains(
-			problem.Raw+n.Log(),
-			alerttest.SecretPath,
-		) {
+		problem := n.Refused("POST /api/alert-targets/"+id+"/test", nil, 502, cause)
+		if strings.Contains(problem.Raw+n.Log(), alerttest.SecretPath) {
 			t.Fatalf("the URL got out: %s\n%s", problem.Raw, n.Log())
 		}
 	}
@@ -266,12 +249,8 @@ func TestTargetsAreCheckedAndKeptOnce(t *testing.T) {
 		}
 	}
 	n.Refused("POST /api/alert-targets", body{"kind": "webhook"}, 422, "url is not a web address")
-	n.Refused(
-		"POST /api/alert-targets",
-		body{"kind": "webhook", "url": "file:///notes"},
-		422,
-		"url is not a web address",
-	)
+	onDisk := body{"kind": "webhook", "url": "file:///notes"}
+	n.Refused("POST /api/alert-targets", onDisk, 422, "url is not a web address")
 	n.Refused("POST /api/alert-targets", body{"kind": "webpush"}, 422, "needs subscription")
 	n.Refused("POST /api/alert-targets", subscription("AAAA", ""), 422, "p256dh")
 	n.Refused("POST /api/alert-targets", subscription(key, "AAAA"), 422, "keys.auth")

@@ -25,7 +25,7 @@ const (
 	attemptTimeout = 10 * time.Second
 	// pushLife is how long a push service keeps an alert for a device that is offline.
 	pushLife = 12 * time.Hour
-	// pushRecord is the size that every push is padded to. Firefox on Android takes less than the standard's 4,096 bytes.
+	// pushRecord is the size that every push is padded to. Firefox on Android takes less than the standard's 4 KiB.
 	pushRecord = 2800
 )
 
@@ -37,7 +37,7 @@ type targetError struct {
 	retryAfter time.Duration
 }
 
-func (f *targetError) Error() string { return f.reason }
+func (e *targetError) Error() string { return e.reason }
 
 // newClient follows no redirect, which would turn the POST into a GET that seems to succeed.
 func newClient() *http.Client {
@@ -63,26 +63,35 @@ func (s *Sender) send(ctx context.Context, target store.AlertTarget, m message) 
 		return err
 	}
 	defer resp.Body.Close()
+	if resp.StatusCode < http.StatusMultipleChoices {
+		return nil
+	}
+	return refusalIn(resp, target)
+}
 
+// refusalIn explains an answer that is no success, and says whether to try again.
+func refusalIn(resp *http.Response, target store.AlertTarget) *targetError {
 	status := resp.StatusCode
-	f := &targetError{
+	refusal := &targetError{
 		reason: strings.TrimSpace(fmt.Sprintf("it answered %d %s", status, http.StatusText(status))),
 		final:  true,
 	}
+	isGone := status == http.StatusNotFound || status == http.StatusGone
+	isBusy := status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
 	switch {
-	case status < 300:
-		return nil
-	case status < 400:
-		f.reason += "; add the address that it redirects to instead"
-	case target.Kind == store.WebPush && (status == http.StatusNotFound || status == http.StatusGone):
-		f.reason, f.expired = "the subscription has expired, and was removed; turn alerts on again in that browser", true
-	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusTooManyRequests:
-		seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After"))
-		f.final, f.retryAfter = false, time.Duration(seconds)*time.Second
+	case status < http.StatusBadRequest:
+		refusal.reason += "; add the address that it redirects to instead"
+	case isGone && target.Kind == store.WebPush:
+		refusal.reason = "the subscription has expired, and was removed; turn alerts on again in that browser"
+		refusal.expired = true
+	case isBusy || status >= http.StatusInternalServerError:
+		seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After")) // without a number, the usual pause will do
+		refusal.retryAfter = time.Duration(seconds) * time.Second
+		refusal.final = false
 	default:
-		f.reason += "; check that its address is still right"
+		refusal.reason += "; check that its address is still right"
 	}
-	return f
+	return refusal
 }
 
 func (s *Sender) postWebhook(ctx context.Context, target store.AlertTarget, m message) (*http.Response, error) {
@@ -115,23 +124,20 @@ func (s *Sender) postPush(ctx context.Context, target store.AlertTarget, m messa
 		return nil, err
 	}
 	encode := base64.RawURLEncoding.EncodeToString
-	resp, err := webpush.SendNotificationWithContext(
-		ctx,
-		body,
-		&webpush.Subscription{
-			Endpoint: target.URL,
-			Keys:     webpush.Keys{Auth: target.Keys.Auth, P256dh: target.Keys.P256dh},
-		},
-		&webpush.Options{
-			HTTPClient:      s.client,
-			RecordSize:      pushRecord,
-			Subscriber:      pushContact(s.Console),
-			TTL:             int(pushLife.Seconds()),
-			Urgency:         webpush.UrgencyHigh,
-			VAPIDPublicKey:  encode(key.PublicKey().Bytes()),
-			VAPIDPrivateKey: encode(key.Bytes()),
-		},
-	)
+	subscription := &webpush.Subscription{
+		Endpoint: target.URL,
+		Keys:     webpush.Keys{Auth: target.Keys.Auth, P256dh: target.Keys.P256dh},
+	}
+	options := &webpush.Options{
+		HTTPClient:      s.client,
+		RecordSize:      pushRecord,
+		Subscriber:      pushContact(s.Console),
+		TTL:             int(pushLife.Seconds()),
+		Urgency:         webpush.UrgencyHigh,
+		VAPIDPublicKey:  encode(key.PublicKey().Bytes()),
+		VAPIDPrivateKey: encode(key.Bytes()),
+	}
+	resp, err := webpush.SendNotificationWithContext(ctx, body, subscription, options)
 	return resp, unreached(ctx, err)
 }
 
@@ -143,21 +149,21 @@ func unreached(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	_, unknown := errors.AsType[*net.DNSError](err)
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, isUnknown := errors.AsType[*net.DNSError](err)
+	_, isUntrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	network, isNetwork := errors.AsType[net.Error](err)
-	errno, system := errors.AsType[syscall.Errno](err)
+	errno, isSystem := errors.AsType[syscall.Errno](err)
 	reason := "the connection broke before it answered"
 	switch {
-	case unknown:
+	case isUnknown:
 		reason = "its host name could not be looked up"
-	case untrusted:
+	case isUntrusted:
 		reason = "its TLS certificate is not trusted"
 	case errors.Is(err, http.ErrSchemeMismatch):
 		reason = "it speaks http, not https"
 	case isNetwork && network.Timeout():
 		reason = "it did not answer within " + attemptTimeout.String()
-	case system:
+	case isSystem:
 		reason = "it could not be reached: " + errno.Error()
 	}
 	return &targetError{reason: reason}

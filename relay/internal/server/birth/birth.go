@@ -73,37 +73,44 @@ var blank = Start{Kind: model.Blank}
 // Auto decides for a new session, given all the sessions of its project that
 // run an agent with conversations, in any state.
 func Auto(session model.Session, hasPrompt bool, others []model.Session, h History) (Start, error) {
-	isOpen := func(s model.Session) bool { return s.State == model.StateOpen }
-	same := slices.DeleteFunc(slices.Clone(others), func(s model.Session) bool { return s.Agent != session.Agent })
+	sameAgent := slices.DeleteFunc(slices.Clone(others), func(s model.Session) bool { return s.Agent != session.Agent })
 	switch {
-	case slices.ContainsFunc(same, isOpen):
-		// What an agent or a schedule started is not the user's line of work, and may have wider permissions.
-		open := slices.DeleteFunc(same, func(s model.Session) bool { return !isOpen(s) || s.IsUnattended() })
-		slices.SortStableFunc(open, func(a, b model.Session) int {
-			return cmp.Or(b.UsedAt().Compare(a.UsedAt()), b.CreatedAt.Compare(a.CreatedAt))
-		})
-		return first(session, model.Fork, links(open), h, func(Conversation, Start) bool { return true })
+	case slices.ContainsFunc(sameAgent, isOpen):
+		return forkActive(session, sameAgent, h)
 	case hasPrompt || slices.ContainsFunc(others, isOpen):
 		return blank, nil
 	}
+	return resumeLast(session, sameAgent, h)
+}
 
-	slices.SortStableFunc(same, func(a, b model.Session) int { return b.LinkedAt.Compare(a.LinkedAt) })
-	start, err := first(session, model.Resume, links(same), h, func(c Conversation, _ Start) bool { return !c.Empty })
+func isOpen(s model.Session) bool { return s.State == model.StateOpen }
+
+// forkActive forks the conversation of the open session that was used last.
+func forkActive(session model.Session, others []model.Session, h History) (Start, error) {
+	// What an agent or a schedule started is not the user's line of work, and may have wider permissions.
+	open := slices.DeleteFunc(others, func(s model.Session) bool { return !isOpen(s) || s.IsUnattended() })
+	slices.SortStableFunc(open, func(a, b model.Session) int {
+		return cmp.Or(b.UsedAt().Compare(a.UsedAt()), b.CreatedAt.Compare(a.CreatedAt))
+	})
+	return first(session, model.Fork, links(open), h, func(Conversation, Start) bool { return true })
+}
+
+// resumeLast resumes the conversation that a session had last, or else the newest in the project's folder.
+func resumeLast(session model.Session, others []model.Session, h History) (Start, error) {
+	slices.SortStableFunc(others, func(a, b model.Session) int { return b.LinkedAt.Compare(a.LinkedAt) })
+	hasPrompt := func(c Conversation, _ Start) bool { return !c.Empty }
+	start, err := first(session, model.Resume, links(others), h, hasPrompt)
 	if err != nil || start.Kind != model.Blank {
 		return start, err
 	}
+
 	newest, err := h.Newest()
 	if err != nil {
 		return Start{}, err
 	}
 	// A worker that no session here ever had is somebody's job, running elsewhere.
-	return first(
-		session,
-		model.Resume,
-		newest,
-		h,
-		func(c Conversation, s Start) bool { return !c.Empty && s.Kind != model.Attach },
-	)
+	isFree := func(c Conversation, s Start) bool { return !c.Empty && s.Kind != model.Attach }
+	return first(session, model.Resume, newest, h, isFree)
 }
 
 func links(sessions []model.Session) []uuid.UUID {
@@ -129,7 +136,8 @@ func first(
 		if err != nil {
 			return Start{}, err
 		}
-		if start, err := from(session, kind, id, c); err == nil && !c.Trashed && suits(c, start) {
+		start, refusal := from(session, kind, id, c)
+		if refusal == nil && !c.Trashed && suits(c, start) {
 			return start, nil
 		}
 	}
@@ -180,27 +188,25 @@ func Again(session model.Session, h History) (Start, error) {
 	return Start{Kind: model.Blank, ID: reuse}, nil
 }
 
+// from returns the resume or fork of one conversation, or says why that cannot work.
 func from(session model.Session, kind string, id uuid.UUID, c Conversation) (Start, error) {
 	start := Start{Kind: kind, From: id, Account: c.Account, LastAt: c.LastAt}
 	if c.Exists && c.Agent != session.Agent {
-		return Start{}, fault.Invalid(
-			"conversation %s belongs to %s, so %s cannot continue it; start from its brief instead",
-			id,
-			c.Agent,
-			session.Agent,
-		)
+		return Start{}, fault.Invalid("conversation %s belongs to %s, so %s cannot continue it; "+
+			"start from its brief instead", id, c.Agent, session.Agent)
 	}
 	if kind == model.Resume {
 		start.ID = id
 		for _, holder := range rivals(session, c) {
-			if holder.Kind != model.HeldByDaemon || holder.Node != session.Node || session.Surface != model.Terminal {
+			isLocalWorker := holder.Kind == model.HeldByDaemon && holder.Node == session.Node
+			if !isLocalWorker || session.Surface != model.Terminal {
 				return Start{}, holder.InUse()
 			}
 			start.Kind, start.Worker = model.Attach, holder
 		}
 	}
 	switch {
-	case start.Kind == model.Attach:
+	case start.Kind == model.Attach: // a worker may have written nothing yet
 	case !c.Exists:
 		return Start{}, fault.NotFound("conversation %s is neither on disk nor kept by Commander; "+
 			"the history lists those that are", id).WithCode("transcript_not_found")
@@ -213,8 +219,6 @@ func from(session model.Session, kind string, id uuid.UUID, c Conversation) (Sta
 
 // rivals are the conversation's holders other than the session itself.
 func rivals(session model.Session, c Conversation) []model.Holder {
-	return slices.DeleteFunc(
-		slices.Clone(c.Holders),
-		func(h model.Holder) bool { return h.SessionID != nil && *h.SessionID == session.ID },
-	)
+	isItself := func(h model.Holder) bool { return h.SessionID != nil && *h.SessionID == session.ID }
+	return slices.DeleteFunc(slices.Clone(c.Holders), isItself)
 }

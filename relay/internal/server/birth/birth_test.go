@@ -88,17 +88,51 @@ func TestAuto(t *testing.T) {
 		prompt bool
 		want   string
 	}{
-		"nothing at all":               {want: "blank ->-"},
-		"forks the active one":         {others: sessions{other("claude", open, 'a', 1), other("claude", open, 'l', 2)}, want: "fork l>-"},
-		"forks with a prompt too":      {others: sessions{other("claude", open, 'a', 1)}, prompt: true, want: "fork a>-"},
-		"else another with a file":     {others: sessions{other("claude", open, 'a', 1), other("claude", open, 'n', 3), other("claude", open, 'm', 2)}, want: "fork a>-"},
-		"none that is open has a file": {others: sessions{other("claude", open, 'n', 1), other("claude", archived, 'a', 2)}, newest: "b", want: "blank ->-"},
-		"another agent is open":        {others: sessions{other("codex", open, 'c', 1), other("claude", archived, 'a', 2)}, newest: "b", want: "blank ->-"},
-		"resumes the last link":        {others: sessions{other("claude", archived, 'b', 1), other("claude", trashed, 'a', 2), other("codex", archived, 'c', 3)}, newest: "b", want: "resume a>a"},
-		"else the newest":              {others: sessions{other("claude", archived, 'n', 1)}, newest: "ba", want: "resume b>b"},
-		"never with a prompt":          {others: sessions{other("claude", archived, 'a', 1)}, newest: "b", prompt: true, want: "blank ->-"},
-		"skips what will not do":       {others: sessions{other("claude", archived, 'l', 1), other("claude", archived, 'r', 2)}, newest: "emrtwxlb", want: "resume b>b"},
-		"attaches to its own worker":   {others: sessions{other("claude", archived, 'w', 1)}, newest: "b", want: "attach w>w"},
+		"nothing at all": {want: "blank ->-"},
+		"forks the active one": {
+			others: sessions{other("claude", open, 'a', 1), other("claude", open, 'l', 2)},
+			want:   "fork l>-",
+		},
+		"forks with a prompt too": {
+			others: sessions{other("claude", open, 'a', 1)},
+			prompt: true, want: "fork a>-",
+		},
+		"else another with a file": {
+			others: sessions{
+				other("claude", open, 'a', 1), other("claude", open, 'n', 3), other("claude", open, 'm', 2),
+			},
+			want: "fork a>-",
+		},
+		"none that is open has a file": {
+			others: sessions{other("claude", open, 'n', 1), other("claude", archived, 'a', 2)},
+			newest: "b", want: "blank ->-",
+		},
+		"another agent is open": {
+			others: sessions{other("codex", open, 'c', 1), other("claude", archived, 'a', 2)},
+			newest: "b", want: "blank ->-",
+		},
+		"resumes the last link": {
+			others: sessions{
+				other("claude", archived, 'b', 1), other("claude", trashed, 'a', 2), other("codex", archived, 'c', 3),
+			},
+			newest: "b", want: "resume a>a",
+		},
+		"else the newest": {
+			others: sessions{other("claude", archived, 'n', 1)},
+			newest: "ba", want: "resume b>b",
+		},
+		"never with a prompt": {
+			others: sessions{other("claude", archived, 'a', 1)},
+			newest: "b", prompt: true, want: "blank ->-",
+		},
+		"skips what will not do": {
+			others: sessions{other("claude", archived, 'l', 1), other("claude", archived, 'r', 2)},
+			newest: "emrtwxlb", want: "resume b>b",
+		},
+		"attaches to its own worker": {
+			others: sessions{other("claude", archived, 'w', 1)},
+			newest: "b", want: "attach w>w",
+		},
 	} {
 		start, err := Auto(me(model.Terminal), c.prompt, c.others, c.newest)
 		check(t, name, start, err, c.want)

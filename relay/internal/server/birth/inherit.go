@@ -13,14 +13,13 @@ type Chosen struct{ Model, Mode bool }
 // what the source had, then the project's defaults, which asked has for all that was not chosen.
 func Inherit(asked model.Settings, chosen Chosen, source model.Settings) model.Settings {
 	s := asked
-	if !chosen.Model { // even if it is empty: the CLI then goes back to the model of the last reply
-		s.Model = source.Model
-	}
 	if !chosen.Mode && source.PermissionMode != "" {
 		s.PermissionMode, s.Tuning = source.PermissionMode, source.Tuning
 	}
-	s.Tuning.Effort = ""
-	if !chosen.Model {
+	if chosen.Model {
+		s.Tuning.Effort = "" // the source's effort goes with its model
+	} else {
+		s.Model = source.Model // even if it is empty: the CLI then goes back to the model of the last reply
 		s.Tuning.Effort = source.Tuning.Effort
 	}
 	return s

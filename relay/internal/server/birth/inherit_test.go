@@ -16,9 +16,15 @@ func TestAChoiceWinsOverTheSourceAndTheSourceOverTheDefaults(t *testing.T) {
 	}{
 		"nothing chosen": {Chosen{}, source, source},
 		"both chosen":    {Chosen{Model: true, Mode: true}, source, asked},
-		"the model":      {Chosen{Model: true}, source, settings{Model: "a", PermissionMode: "plan", Tuning: model.Tuning{Planning: true}}},
-		"the mode":       {Chosen{Mode: true}, source, settings{Model: "b", PermissionMode: "auto", Tuning: model.Tuning{Effort: "low"}}},
-		"nothing known":  {Chosen{}, settings{}, settings{PermissionMode: "auto"}},
+		"the model": {
+			Chosen{Model: true}, source,
+			settings{Model: "a", PermissionMode: "plan", Tuning: model.Tuning{Planning: true}},
+		},
+		"the mode": {
+			Chosen{Mode: true}, source,
+			settings{Model: "b", PermissionMode: "auto", Tuning: model.Tuning{Effort: "low"}},
+		},
+		"nothing known": {Chosen{}, settings{}, settings{PermissionMode: "auto"}},
 	} {
 		if got := Inherit(asked, c.chosen, c.source); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)

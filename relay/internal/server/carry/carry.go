@@ -38,7 +38,7 @@ type Route struct {
 	from, to   End
 	dir, start string
 	repository model.Project
-	shared     []string // commits
+	shared     []string // the commits that both ends have
 }
 
 // Find finds p's repository among the projects of another node, or only in chosen if that is set.
@@ -48,32 +48,35 @@ func (c Carrier) Find(
 	p model.Project,
 	start, node string,
 	chosen *uuid.UUID,
-) (r Route, err error) {
-	r.dir, r.start = p.Path, start
-	if r.from, err = c.Reach(ctx, p.Node); err != nil {
-		return r, err
-	}
-	if r.to, err = c.Reach(ctx, node); err != nil {
-		return r, err
-	}
-	ancestry, err := r.from.Workspaces.Git.Ancestry(ctx, p.Path, start)
+) (Route, error) {
+	from, err := c.Reach(ctx, p.Node)
 	if err != nil {
-		return r, err
+		return Route{}, err
+	}
+	to, err := c.Reach(ctx, node)
+	if err != nil {
+		return Route{}, err
+	}
+	ancestry, err := from.Workspaces.Git.Ancestry(ctx, p.Path, start)
+	if err != nil {
+		return Route{}, err
 	}
 	candidates, err := c.candidates(ctx, p, node, chosen)
 	if err != nil {
-		return r, err
+		return Route{}, err
 	}
-	for _, r.repository = range candidates {
-		r.shared, err = r.to.Workspaces.Git.Shared(ctx, r.repository.Path, ancestry)
-		// Any folder may be a project, whatever git makes of it.
-		if len(r.shared) > 0 || err != nil && fault.From(err).Code == model.CodeNodeDown {
-			return r, err
+	for _, repository := range candidates {
+		shared, err := to.Workspaces.Git.Shared(ctx, repository.Path, ancestry)
+		if len(shared) > 0 {
+			return Route{from: from, to: to, dir: p.Path, start: start, repository: repository, shared: shared}, err
+		}
+		// Other errors are passed over, since any folder may be a project, whatever git makes of it.
+		if err != nil && fault.From(err).Code == model.CodeNodeDown {
+			return Route{}, err
 		}
 	}
-	return r, fault.Conflict("no project on %q has the repository of %s; "+
-		"clone it there, and add that folder as a project", node, p.Path).
-		WithCode("no_repository")
+	return Route{}, fault.Conflict("no project on %q has the repository of %s; "+
+		"clone it there, and add that folder as a project", node, p.Path).WithCode("no_repository")
 }
 
 // candidates lists a node's projects that are no worktrees. Those whose folder has the name of p's come first.
@@ -84,21 +87,31 @@ func (c Carrier) candidates(
 	chosen *uuid.UUID,
 ) ([]model.Project, error) {
 	all, err := c.Store.Projects(ctx, store.Page{})
-	var likely, others []model.Project
+	if err != nil {
+		return nil, err
+	}
 	name := path.Base(p.Path)
-	if i := slices.IndexFunc(all, func(o model.Project) bool { return p.Parent != nil && o.ID == *p.Parent }); i >= 0 {
+	isParent := func(other model.Project) bool { return p.Parent != nil && other.ID == *p.Parent }
+	if i := slices.IndexFunc(all, isParent); i >= 0 {
 		name = path.Base(all[i].Path)
 	}
-	for _, o := range all {
-		switch {
-		case o.Node != node, chosen != nil && o.ID != *chosen, chosen == nil && o.Parent != nil:
-		case path.Base(o.Path) == name:
-			likely = append(likely, o)
-		default:
-			others = append(others, o)
+
+	var likely, unlikely []model.Project
+	for _, other := range all {
+		isWanted := other.Parent == nil
+		if chosen != nil {
+			isWanted = other.ID == *chosen
+		}
+		if other.Node != node || !isWanted {
+			continue
+		}
+		if path.Base(other.Path) == name {
+			likely = append(likely, other)
+		} else {
+			unlikely = append(unlikely, other)
 		}
 	}
-	return append(likely, others...), err
+	return append(likely, unlikely...), nil
 }
 
 // send gives the other repository the work's objects, and returns the parcel without them.

@@ -22,7 +22,10 @@ func (c Carrier) Session(ctx context.Context, id uuid.UUID, req model.CarryReque
 		return model.Session{}, err
 	}
 	p, err := c.Store.Project(ctx, source.ProjectID)
-	if err := cmp.Or(err, checkSource(source, req)); err != nil {
+	if err != nil {
+		return model.Session{}, err
+	}
+	if err := checkSource(source, req); err != nil {
 		return model.Session{}, err
 	}
 	p.Path = source.WorkDir()
@@ -38,9 +41,10 @@ func (c Carrier) Session(ctx context.Context, id uuid.UUID, req model.CarryReque
 	isStopped := false
 	if source.Link != nil && !req.Fork {
 		err := r.from.Sessions.Stop(ctx, id)
-		if isStopped = err == nil; !isStopped && !errors.Is(err, model.ErrNotLive) {
+		if err != nil && !errors.Is(err, model.ErrNotLive) {
 			return model.Session{}, err
 		}
+		isStopped = err == nil
 	}
 	arrived, err := c.carry(ctx, r, p, id, req.Fork)
 	if err != nil && isStopped {
@@ -65,6 +69,7 @@ func checkSource(s model.Session, req model.CarryRequest) error {
 	return nil
 }
 
+// carry makes a worktree at the route's end, with p's work in it, and starts the session's successor there.
 func (c Carrier) carry(
 	ctx context.Context,
 	r Route,
@@ -89,10 +94,10 @@ func (c Carrier) carry(
 	there := r.to.Workspaces
 	err = there.Make(ctx, r.repository, wish, func(worktree model.Project) (err error) {
 		made = worktree
-		if err := cmp.Or(
-			there.Git.Unpack(ctx, worktree.Path, parcel),
-			there.Tasks.CopyIncluded(ctx, worktree),
-		); err != nil {
+		if err := there.Git.Unpack(ctx, worktree.Path, parcel); err != nil {
+			return err
+		}
+		if err := there.Tasks.CopyIncluded(ctx, worktree); err != nil {
 			return err
 		}
 		arrived, err = r.to.Sessions.Create(ctx, worktree, next)

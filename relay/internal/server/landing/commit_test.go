@@ -16,10 +16,8 @@ func TestACommitTakesAllButIgnoredFilesAndKeepsItsMessageAsText(t *testing.T) {
 	w.Refused("POST "+tree.route+"/commit", body{"message": " \r\n"}, 422, "empty")
 	w.Refused("POST "+tree.route+"/commit", body{"message": "a\x00b"}, 422, "NUL")
 	const message = "--amend $(touch pwned) `id`\n\n# not a comment\n'é\""
-	made := w.Do(
-		"POST "+tree.route+"/commit",
-		body{"message": "\ufeff--amend $(touch pwned) `id` \r\n\r\n# not a comment\r\n'é\"\r\n"},
-	)
+	const typed = "\ufeff--amend $(touch pwned) `id` \r\n\r\n# not a comment\r\n'é\"\r\n"
+	made := w.Do("POST "+tree.route+"/commit", body{"message": typed})
 	apitest.Expect(t, made, "commit", tree.sh("git rev-parse HEAD"), "message", message, "files", "2")
 	tree.prints("git log -1 --format=%an%n%B", "demo\n"+message+"\n")
 	tree.prints("git ls-files; git status --porcelain -uall", "README.md\nd/-new")
@@ -32,10 +30,8 @@ func TestACommitTakesAllButIgnoredFilesAndKeepsItsMessageAsText(t *testing.T) {
 
 func TestWhatKeepsWorkFromBeingCommittedIsNamedWithItsWayOut(t *testing.T) {
 	w := newWorld(t)
-	tree := w.branch(
-		"work",
-		"echo a >committed; git add .; git commit -qm first; echo b >staged; git add .; echo c >new",
-	)
+	tree := w.branch("work",
+		"echo a >committed; git add .; git commit -qm first; echo b >staged; git add .; echo c >new")
 	for _, c := range []struct{ cause, undo, code, says string }{
 		{"git config user.useConfigOnly true; mv ~/.gitconfig ~/away", "mv ~/away ~/.gitconfig",
 			"no_identity", "git config --global user.email"},

@@ -10,7 +10,6 @@ import (
 
 	"commander/relay/internal/machine"
 	"commander/shared/fault"
-	"commander/shared/live"
 	"commander/shared/model"
 	"commander/shared/store"
 )
@@ -82,17 +81,20 @@ func (l *Lander) keep(ctx context.Context, p model.Project) (d store.Discard, ke
 // stopSessions ends the processes of the projects at or below top, and returns how many there were.
 func (l *Lander) stopSessions(ctx context.Context, top string) (int, error) {
 	sessions, err := l.Store.LiveSessionsWithin(ctx, l.Node, top)
+	if err != nil {
+		return 0, err
+	}
 	failures := make([]error, len(sessions))
 	var wg sync.WaitGroup
 	for i, id := range sessions {
 		wg.Go(func() {
-			if err := l.Sessions.Stop(ctx, id); !errors.Is(err, live.ErrNotLive) {
+			if err := l.Sessions.Stop(ctx, id); !errors.Is(err, model.ErrNotLive) {
 				failures[i] = err
 			}
 		})
 	}
 	wg.Wait()
-	return len(sessions), errors.Join(err, errors.Join(failures...))
+	return len(sessions), errors.Join(failures...)
 }
 
 // erase removes a kept worktree together with its projects.
@@ -134,15 +136,14 @@ func (l *Lander) settleDiscard(ctx context.Context, d store.Discard) error {
 func (l *Lander) DiscardOthers(ctx context.Context, p model.Project) (model.Cleared, error) {
 	ctx = context.WithoutCancel(ctx)
 	others, err := l.others(ctx, p)
-	discards, failures := make([]model.Discard, len(others)), make([]error, len(others))
+	if err != nil {
+		return model.Cleared{}, err
+	}
+	discards := make([]model.Discard, len(others))
+	failures := make([]error, len(others))
 	var wg sync.WaitGroup
 	for i, other := range others {
-		wg.Go(func() {
-			var worktree model.Project
-			if worktree, failures[i] = l.Store.Project(ctx, other.ProjectID); failures[i] == nil {
-				discards[i], failures[i] = l.Discard(ctx, worktree)
-			}
-		})
+		wg.Go(func() { discards[i], failures[i] = l.discardByID(ctx, other.ProjectID) })
 	}
 	wg.Wait()
 
@@ -154,7 +155,15 @@ func (l *Lander) DiscardOthers(ctx context.Context, p model.Project) (model.Clea
 			cleared.Kept = append(cleared.Kept, model.Kept{Sibling: other, Detail: store.Explain(failures[i]).Message})
 		}
 	}
-	return cleared, err
+	return cleared, nil
+}
+
+func (l *Lander) discardByID(ctx context.Context, project uuid.UUID) (model.Discard, error) {
+	worktree, err := l.Store.Project(ctx, project)
+	if err != nil {
+		return model.Discard{}, err
+	}
+	return l.Discard(ctx, worktree)
 }
 
 // Undo implements [live.Landing].

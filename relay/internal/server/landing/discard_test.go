@@ -123,10 +123,8 @@ func TestWhatARefCannotHoldIsNotDiscarded(t *testing.T) {
 
 func TestATeardownRunsAfterTheWorkIsKept(t *testing.T) {
 	w := newWorld(t)
-	w.Do(
-		"PATCH /api/projects/"+w.Repo,
-		body{"scripts": body{"teardown": "git clean -fq; echo done | tee log ~/torn; exit 4"}},
-	)
+	const teardown = "git clean -fq; echo done | tee log ~/torn; exit 4"
+	w.Do("PATCH /api/projects/"+w.Repo, body{"scripts": body{"teardown": teardown}})
 	tree := w.branch("work", "echo a >a")
 	discarded := w.discard(tree)
 	ref := discarded.Get("ref").Str

@@ -97,14 +97,8 @@ func (l *Lander) Merge(ctx context.Context, p model.Project, req model.MergeRequ
 	if err != nil {
 		return model.Merge{}, err
 	}
-	begun := store.BegunMerge{ProjectID: p.ID}
-	if begun.Totals, err = l.Git.Totals(ctx, p.Path, p.Base); err != nil {
-		return model.Merge{}, err
-	}
-	if begun.Target, err = json.Marshal(order.Target); err != nil {
-		return model.Merge{}, err
-	}
-	if err := l.Store.BeginMerge(ctx, begun); err != nil {
+	begun, err := l.beginMerge(ctx, p, order.Target)
+	if err != nil {
 		return model.Merge{}, err
 	}
 
@@ -118,6 +112,20 @@ func (l *Lander) Merge(ctx context.Context, p model.Project, req model.MergeRequ
 	}
 	merge.Others, merge.AgentWorking = others, agentWorking
 	return merge, err
+}
+
+// beginMerge notes a merge in the database, with what is needed to settle it after a crash.
+func (l *Lander) beginMerge(ctx context.Context, p model.Project, into machine.Target) (store.BegunMerge, error) {
+	totals, err := l.Git.Totals(ctx, p.Path, p.Base)
+	if err != nil {
+		return store.BegunMerge{}, err
+	}
+	target, err := json.Marshal(into)
+	if err != nil {
+		return store.BegunMerge{}, err
+	}
+	begun := store.BegunMerge{ProjectID: p.ID, Totals: totals, Target: target}
+	return begun, l.Store.BeginMerge(ctx, begun)
 }
 
 func (l *Lander) endMerge(ctx context.Context, m store.BegunMerge, landed bool) error {
@@ -174,17 +182,23 @@ func (l *Lander) others(ctx context.Context, p model.Project) ([]model.Sibling, 
 	if fault.IsNotFound(err) {
 		return siblings, nil
 	}
+	if err != nil {
+		return nil, err
+	}
 	for _, a := range task.Attempts {
 		if a.ProjectID == p.ID {
 			continue
 		}
-		if _, err := l.Store.Project(ctx, a.ProjectID); err == nil {
-			siblings = append(siblings, model.Sibling{ProjectID: a.ProjectID, Branch: a.Branch})
-		} else if !fault.IsNotFound(err) {
+		_, err := l.Store.Project(ctx, a.ProjectID)
+		if fault.IsNotFound(err) {
+			continue
+		}
+		if err != nil {
 			return nil, err
 		}
+		siblings = append(siblings, model.Sibling{ProjectID: a.ProjectID, Branch: a.Branch})
 	}
-	return siblings, err
+	return siblings, nil
 }
 
 // Recover settles the merges and discards that were under way when the node last stopped. It must return before any

@@ -36,14 +36,10 @@ func TestEachStrategyLandsInABaseThatIsCheckedOutOrNot(t *testing.T) {
 			w.main.prints("git log --first-parent --format='%an %s' "+start+"..main", history)
 			w.main.prints("git show main:"+name+".{a,b,c}", "1\n2")
 			w.main.prints("git status --porcelain; cat README.md", mine)
-			w.main.prints(
-				"git rev-list --count --merges "+start+"..main",
-				map[bool]string{true: "1", false: "0"}[strategy == "merge"],
-			)
-			w.main.prints(
-				"ls "+name+".? | wc -l | tr -d ' '",
-				map[string]string{"main": "3", "--detach": "1"}[checkedOut],
-			)
+			merges := map[bool]string{true: "1", false: "0"}[strategy == "merge"]
+			w.main.prints("git rev-list --count --merges "+start+"..main", merges)
+			files := map[string]string{"main": "3", "--detach": "1"}[checkedOut]
+			w.main.prints("ls "+name+".? | wc -l | tr -d ' '", files)
 			tree.prints("git rev-parse HEAD~; git status --porcelain", first)
 			w.refuses(tree, "merge", body{"strategy": strategy}, "nothing_to_merge", "nothing to merge")
 		}
@@ -100,14 +96,9 @@ func TestAConflictNamesItsFilesAndChangesNothing(t *testing.T) {
 	for _, strategy := range []string{"squash", "merge", "rebase"} {
 		w.refuses(tree, "merge", body{"strategy": strategy}, "conflict", "README.md, a b é")
 	}
-	apitest.Expect(
-		t,
-		w.Get(tree.route+"/landing"),
-		"obstacle.code",
-		"conflict",
-		"obstacle.files",
-		`["README.md","a b é"]`,
-	)
+	apitest.Expect(t, w.Get(tree.route+"/landing"),
+		"obstacle.code", "conflict",
+		"obstacle.files", `["README.md","a b é"]`)
 	w.refuses(tree, "resolve", nil, "no_agent", "start one there")
 }
 

@@ -58,7 +58,7 @@ func mergeMessage(purpose string, work machine.Work, strategy string) string {
 		return fmt.Sprintf("Merge branch '%s'\n\n%s", work.Branch, subject)
 	case isOneCommit:
 		return work.Messages[0]
-	case len(subjects) == 0 || len(subjects) == 1 && subjects[0] == subject:
+	case len(subjects) == 0, len(subjects) == 1 && subjects[0] == subject:
 		return subject
 	}
 	return subject + "\n\n* " + strings.Join(subjects, "\n* ")
@@ -66,29 +66,42 @@ func mergeMessage(purpose string, work machine.Work, strategy string) string {
 
 // subjectOf makes a commit's subject of a prompt's first sentence.
 func subjectOf(prompt string) string {
-	const shortestSentence = 15 // so that "e.g. " and "1. " do not end it
 	line := transcript.Headline(transcript.FirstLine(prompt), 4*longestSubject)
-	if len(line) > shortestSentence {
-		if end := strings.Index(line[shortestSentence:], ". "); end >= 0 {
-			line = line[:shortestSentence+end]
-		}
+	line = cutAtWord(firstSentence(line), longestSubject)
+	return capitalised(strings.TrimRight(line, ".,:; "))
+}
+
+func firstSentence(line string) string {
+	const shortest = 15 // so that "e.g. " and "1. " do not end it
+	if len(line) <= shortest {
+		return line
 	}
-	if letters := []rune(line); len(letters) > longestSubject {
-		line = string(letters[:longestSubject+1])
-		if space := strings.LastIndexByte(line, ' '); space > 0 {
-			line = line[:space]
-		} else {
-			line = string(letters[:longestSubject])
-		}
+	rest, _, _ := strings.Cut(line[shortest:], ". ")
+	return line[:shortest] + rest
+}
+
+// cutAtWord returns at most that many letters of a line, and cuts a word only if it is the first.
+func cutAtWord(line string, most int) string {
+	letters := []rune(line)
+	if len(letters) <= most {
+		return line
 	}
-	line = strings.TrimRight(line, ".,:; ")
-	// A first word that is not plain, such as "fix:" or "npm/run", is left as it was written.
+	withNext := string(letters[:most+1])
+	if space := strings.LastIndexByte(withNext, ' '); space > 0 {
+		return withNext[:space]
+	}
+	return string(letters[:most])
+}
+
+// capitalised leaves a first word that is not plain, such as "fix:" or "npm/run", as it was written.
+func capitalised(line string) string {
 	first, _, _ := strings.Cut(line, " ")
 	if first == "" || strings.ContainsFunc(first, func(r rune) bool { return !unicode.IsLower(r) }) {
 		return line
 	}
 	letters := []rune(line)
-	return string(unicode.ToUpper(letters[0])) + string(letters[1:])
+	letters[0] = unicode.ToUpper(letters[0])
+	return string(letters)
 }
 
 // describeFiles is a subject for changes of which only the files are known.

@@ -3,6 +3,7 @@ package landing
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"commander/relay/internal/machine"
 	"commander/shared/model"
@@ -45,4 +46,16 @@ func TestMessagesAreSuggestedFromThePurposeTheCommitsOrTheFiles(t *testing.T) {
 			t.Errorf("%+v gave %q and %q", c, commit, squashing)
 		}
 	}
+}
+
+func FuzzASubjectIsOneShortLine(f *testing.F) {
+	f.Add("fix the login. Then the rest\r\nand more")
+	f.Add(strings.Repeat("é", 100))
+	f.Add("\ufeff\n\n\x1b[1me.g. this\x00")
+	f.Fuzz(func(t *testing.T, prompt string) {
+		subject := subjectOf(prompt)
+		if utf8.RuneCountInString(subject) > longestSubject || strings.ContainsAny(subject, "\r\n\x00") {
+			t.Errorf("%q has the subject %q", prompt, subject)
+		}
+	})
 }

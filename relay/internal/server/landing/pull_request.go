@@ -13,17 +13,23 @@ import (
 // PullRequest implements [live.Landing].
 func (l *Lander) PullRequest(ctx context.Context, p model.Project) (model.PullRequestState, error) {
 	found, err := l.Git.PullRequest(ctx, p.Path)
+	if err != nil || found == nil {
+		return model.PullRequestState{}, err
+	}
 	// Its commits cannot tell whose it is: GitHub may have added some, and a later branch may have them from its base.
-	if found != nil && found.ClosedAt != nil && found.ClosedAt.Before(p.CreatedAt) {
-		found = nil // it was of an earlier branch with this name
+	isOfEarlierBranch := found.ClosedAt != nil && found.ClosedAt.Before(p.CreatedAt)
+	if isOfEarlierBranch {
+		return model.PullRequestState{}, nil
 	}
-	if err == nil && found != nil && found.State == "merged" {
-		var totals model.DiffTotals
-		if totals, err = l.Git.Totals(ctx, p.Path, p.Base); err == nil {
-			err = l.Store.MarkAttemptMerged(ctx, p.ID, totals)
-		}
+	state := model.PullRequestState{PullRequest: found}
+	if found.State != "merged" {
+		return state, nil
 	}
-	return model.PullRequestState{PullRequest: found}, err
+	totals, err := l.Git.Totals(ctx, p.Path, p.Base)
+	if err != nil {
+		return state, err
+	}
+	return state, l.Store.MarkAttemptMerged(ctx, p.ID, totals)
 }
 
 // OpenPullRequest implements [live.Landing].

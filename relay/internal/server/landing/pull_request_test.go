@@ -36,20 +36,12 @@ func TestAPullRequestIsOpenedWithGhAndShowsItsStateAndChecks(t *testing.T) {
 	build := body{"__typename": "CheckRun", "name": "build", "status": "COMPLETED", "conclusion": "SUCCESS",
 		"detailsUrl": "https://ci.example/1"}
 	github.SetChecks(build, body{"__typename": "CheckRun", "name": "test", "status": "IN_PROGRESS"})
-	apitest.Expect(
-		t,
-		w.Get(route).Get("pullRequest"),
-		"checksState",
-		"pending",
-		"checks.#.state",
-		`["passed","pending"]`,
-		"checks.0.url",
-		"https://ci.example/1",
-	)
-	github.SetChecks(
-		build,
-		body{"__typename": "StatusContext", "context": "lint", "state": "ERROR", "targetUrl": "javascript:x"},
-	)
+	apitest.Expect(t, w.Get(route).Get("pullRequest"),
+		"checksState", "pending",
+		"checks.#.state", `["passed","pending"]`,
+		"checks.0.url", "https://ci.example/1")
+	lint := body{"__typename": "StatusContext", "context": "lint", "state": "ERROR", "targetUrl": "javascript:x"}
+	github.SetChecks(build, lint)
 	github.Set("reviewDecision", "APPROVED")
 	apitest.Expect(t, w.Get(route).Get("pullRequest"), "checksState", "failed", "review", "approved",
 		"checks.1.name", "lint", "checks.1.url", "")
@@ -95,9 +87,8 @@ func TestAPushThatFailsSaysWhyAndNeverForcesUnasked(t *testing.T) {
 	remote.sh(`printf '#!/bin/sh\necho protected branch; exit 1' >hooks/pre-receive; chmod +x hooks/pre-receive`)
 	w.refuses(tree, "pull-request", nil, "push_rejected", "protected branch")
 
-	theirs := remote.sh(
-		"rm hooks/pre-receive; git branch work $(git commit-tree -p main -m theirs main^{tree}); git rev-parse work",
-	)
+	theirs := remote.sh("rm hooks/pre-receive; " +
+		"git branch work $(git commit-tree -p main -m theirs main^{tree}); git rev-parse work")
 	tree.sh("git config remote.origin.push '+refs/heads/*:refs/heads/*'")
 	w.refuses(tree, "pull-request", nil, "push_behind", "commits that the worktree lacks")
 	w.refuses(tree, "pull-request", body{"force": true}, "push_rejected", "has not seen")

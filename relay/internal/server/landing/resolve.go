@@ -28,24 +28,32 @@ func (l *Lander) Resolve(ctx context.Context, p model.Project, req model.Resolve
 		return model.Resolution{}, err
 	}
 	resolution := model.Resolution{SessionID: session.ID, Files: conflicts.Files, Prompt: resolvePrompt(conflicts)}
-	queue, err := l.Store.Queue(ctx, session.ID)
-	if err != nil {
+	if err := l.enqueueOnce(ctx, session, resolution.Prompt); err != nil {
 		return resolution, err
-	}
-	if !slices.ContainsFunc(queue.Items, func(item model.QueueItem) bool { return item.Text == resolution.Prompt }) {
-		if _, err := l.Store.Enqueue(ctx, session.ID, resolution.Prompt); err != nil {
-			return resolution, err
-		}
 	}
 	if session.Process == model.Exited { // a queue wakes only a session that is parked
 		if err := l.Sessions.Revive(ctx, session.ID); err != nil {
 			return resolution, err
 		}
 	}
-	if queue, err = l.Store.Queue(ctx, session.ID); queue.Hold != nil {
+	queue, err := l.Store.Queue(ctx, session.ID)
+	if queue.Hold != nil {
 		resolution.Hold = queue.Hold.Message
 	}
 	return resolution, err
+}
+
+// enqueueOnce adds a prompt to a session's queue, unless it is there already.
+func (l *Lander) enqueueOnce(ctx context.Context, session model.Session, prompt string) error {
+	queue, err := l.Store.Queue(ctx, session.ID)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(queue.Items, func(item model.QueueItem) bool { return item.Text == prompt }) {
+		return nil
+	}
+	_, err = l.Store.Enqueue(ctx, session.ID, prompt)
+	return err
 }
 
 // resolver chooses the agent that is to resolve a worktree's conflicts.
@@ -55,7 +63,8 @@ func (l *Lander) resolver(ctx context.Context, p model.Project, req model.Resolv
 		return model.Session{}, err
 	}
 	sessions = slices.DeleteFunc(sessions, func(s model.Session) bool {
-		return s.IsStateUnknown() || req.SessionID != nil && s.ID != *req.SessionID
+		isAnotherChosen := req.SessionID != nil && s.ID != *req.SessionID
+		return s.IsStateUnknown() || isAnotherChosen
 	})
 	if len(sessions) == 0 {
 		return model.Session{}, fault.Conflict("the worktree has no such agent to ask; start one there, and try again").

@@ -48,7 +48,8 @@ func (f folder) changes(base string) apitest.JSON {
 
 func TestAReviewQuotesEachLineAsPeopleSaveIt(t *testing.T) {
 	f := newFolder(t, `printf 'kept\nremoved\n' >gone; git add .; git commit -qm more; rm gone
-		printf '\xef\xbb\xbfone\r\n\r\n\x1b[201~caf\xe9\r\n' >dos; seq 1000 >long; echo secret >../outside; ln -s ../outside link`)
+		printf '\xef\xbb\xbfone\r\n\r\n\x1b[201~caf\xe9\r\n' >dos; seq 1000 >long
+		echo secret >../outside; ln -s ../outside link`)
 	prompt := f.Do("POST "+f.session.Path+"/review", body{"text": "/clear", "comments": []body{
 		{"path": "./dos", "line": 3, "endLine": 1, "text": " a\r\nb "},
 		{"path": f.Home.Repo + "/gone", "line": 2, "text": "c"},
@@ -121,15 +122,15 @@ const everything = `find . -name .git -prune -o ! -type d -printf '%p %y %m %l\n
 	find . -name .git -prune -o -type f -exec cksum {} + | sort; git ls-files --stage`
 
 func TestEveryKindOfChangeIsRevertedAndBroughtBack(t *testing.T) {
-	f := newFolder(
-		t,
-		`git config core.autocrlf input; git config filter.up.clean 'tr a-z A-Z'; git config filter.up.smudge 'tr A-Z a-z'
+	f := newFolder(t, `git config core.autocrlf input
+		git config filter.up.clean 'tr a-z A-Z'; git config filter.up.smudge 'tr A-Z a-z'
 		echo '*.up filter=up' >.gitattributes; mkdir dir
-		for n in edited both dir/gone old kind mode a.up '*' ' -x'; do echo "was $n" >"$n"; done; git add .; git commit -qm more
+		for n in edited both dir/gone old kind mode a.up '*' ' -x'; do echo "was $n" >"$n"; done
+		git add .; git commit -qm more
 		printf 'dos\r\n' >edited; chmod 600 edited; echo staged >both; git add both; echo working >both
-		rm -r dir kind; ln -s edited kind; git mv old new; chmod +x mode; echo MiXed >a.up; echo star >'*'; echo dash >' -x'
-		echo added >added; git add added; printf 'a\0' >untracked; head -c 5000000 /dev/zero >large`,
-	)
+		rm -r dir kind; ln -s edited kind; git mv old new; chmod +x mode
+		echo MiXed >a.up; echo star >'*'; echo dash >' -x'
+		echo added >added; git add added; printf 'a\0' >untracked; head -c 5000000 /dev/zero >large`)
 	before := f.sh(everything)
 	var ids []string
 	for _, file := range f.changes("head").Get("files").Array() {

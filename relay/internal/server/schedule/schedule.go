@@ -24,7 +24,8 @@ import (
 
 const (
 	// lateAfter leaves room for a sweep that comes once a minute, and not on the dot.
-	lateAfter  = 2 * time.Minute
+	lateAfter = 2 * time.Minute
+	// mostMissed bounds the count of the times that passed while no server ran.
 	mostMissed = 1000
 	// startPatience bounds a caller's wait for runs to start, which go on without it. A node has 25 s to answer.
 	startPatience = 10 * time.Second
@@ -123,6 +124,7 @@ func (r *Runner) RunNow(ctx context.Context, schedule uuid.UUID) (model.Schedule
 	return r.Store.ScheduleRun(ctx, run.ID)
 }
 
+// await waits for the starts to be over, but only for startPatience.
 func await(ctx context.Context, starts ...<-chan struct{}) {
 	ctx, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()

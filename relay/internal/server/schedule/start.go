@@ -18,15 +18,21 @@ func (r *Runner) launch(run uuid.UUID) <-chan struct{} {
 	r.work.Go(func() {
 		defer close(done)
 		_, _, _ = r.starts.Do(run.String(), func() (any, error) {
-			r.turns <- struct{}{}
-			defer func() { <-r.turns }()
-			if err := r.start(r.life, run); err != nil && !fault.IsNotFound(err) && r.life.Err() == nil {
-				r.Log.Warn("a scheduled run is left for the next sweep", "run", run, "err", err)
-			}
+			r.startInTurn(run)
 			return nil, nil
 		})
 	})
 	return done
+}
+
+// startInTurn waits until few enough starts are under way, and then starts a run.
+func (r *Runner) startInTurn(run uuid.UUID) {
+	r.turns <- struct{}{}
+	defer func() { <-r.turns }()
+	err := r.start(r.life, run)
+	if err != nil && !fault.IsNotFound(err) && r.life.Err() == nil {
+		r.Log.Warn("a scheduled run is left for the next sweep", "run", run, "err", err)
+	}
 }
 
 // start gives a starting run its session, or records why it has none. After an error the run is still starting.
@@ -93,7 +99,8 @@ func (r *Runner) startAgent(ctx context.Context, schedule model.Schedule, run *m
 	if err != nil {
 		return err
 	}
-	req.ID, req.Name = run.ID, schedule.Name+" · "+run.DueAt.In(zone).Format("Jan 2 15:04")
+	req.ID = run.ID
+	req.Name = schedule.Name + " · " + run.DueAt.In(zone).Format("Jan 2 15:04")
 	if !schedule.Worktree {
 		session, err := r.Sessions.Create(ctx, project, req)
 		run.SessionID = &session.ID

@@ -51,15 +51,13 @@ func (r *Runner) FailureReport(ctx context.Context, p model.Project) (string, er
 	if err != nil {
 		return "", err
 	}
-	return report(shell.Args[len(shell.Args)-1], run, output), nil
+	command := shell.Args[len(shell.Args)-1]
+	return report(command, run, output), nil
 }
 
 func report(command string, run model.ScriptRun, output string) string {
-	text := fmt.Sprintf(
-		"The project's check %s. Find the cause and fix it.\n\nThe command:\n\n%s",
-		run.Outcome(),
-		fenced(command),
-	)
+	text := fmt.Sprintf("The project's check %s. Find the cause and fix it.", run.Outcome())
+	text += "\n\nThe command:\n\n" + fenced(command)
 	if output == "" {
 		return text + "\n\nIt printed nothing."
 	}

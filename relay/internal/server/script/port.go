@@ -18,8 +18,11 @@ const (
 func (r *Runner) portOf(ctx context.Context, p model.Project) (int, error) {
 	for {
 		ports, err := r.Store.Ports(ctx)
-		if port, ok := ports[p.ID]; ok || err != nil {
-			return port, err
+		if err != nil {
+			return 0, err
+		}
+		if port, ok := ports[p.ID]; ok {
+			return port, nil
 		}
 		isTaken := map[int]bool{}
 		for _, port := range ports {
@@ -41,7 +44,8 @@ func (r *Runner) freeBlock(ctx context.Context, isTaken map[int]bool) (int, erro
 		if isTaken[port] {
 			continue
 		}
-		if free, err := r.Machine.Ports().AreFree(ctx, port, blockSize); free || err != nil {
+		isFree, err := r.Machine.Ports().AreFree(ctx, port, blockSize)
+		if err != nil || isFree {
 			return port, err
 		}
 	}

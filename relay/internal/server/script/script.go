@@ -99,7 +99,8 @@ func (r *Runner) Start(ctx context.Context, p model.Project, script string) (mod
 		return model.ScriptRun{}, fault.Conflict("the project has no %s script; set one, "+
 			"or accept the one in its .commander.toml", script).WithCode("no_script")
 	}
-	defer r.lock(p, script)()
+	unlock := r.lock(p, script)
+	defer unlock()
 	port, err := r.portOf(ctx, p)
 	if err != nil {
 		return model.ScriptRun{}, err
@@ -112,7 +113,15 @@ func (r *Runner) Start(ctx context.Context, p model.Project, script string) (mod
 			return model.ScriptRun{}, err
 		}
 	}
-	_, err = r.Sessions.Create(ctx, p, model.NewSession{
+	if _, err := r.Sessions.Create(ctx, p, shellFor(script, command, port, repository)); err != nil {
+		return model.ScriptRun{}, err
+	}
+	return r.lastOrFault(ctx, p, script)
+}
+
+// shellFor returns the request for the session that runs a script's command.
+func shellFor(script, command string, port int, repository model.Project) model.NewSession {
+	return model.NewSession{
 		Options: model.Options{
 			Agent:   "shell",
 			Surface: model.Terminal,
@@ -127,11 +136,7 @@ func (r *Runner) Start(ctx context.Context, p model.Project, script string) (mod
 			"MAIN_CHECKOUT=" + repository.Path,
 			"PAGER=cat", "GIT_PAGER=cat", // nobody may be there to turn the page
 		},
-	})
-	if err != nil {
-		return model.ScriptRun{}, err
 	}
-	return r.lastOrFault(ctx, p, script)
 }
 
 // lock makes the starts of one script in one project take turns, so that there are never two runs.

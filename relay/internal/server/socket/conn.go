@@ -24,11 +24,11 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, c *conn, run func
 	c.Conn = websock.New(s.PingEvery)
 	defer c.Drop(websock.Shutdown) // which frees its context
 	// Listed before the client knows that it is open, so that it misses no change and no revocation.
-	if !s.enlist(c) {
+	if !s.add(c) {
 		s.refuse(w, fault.Unavailable("node %q is shutting down; try again once it is back", s.Node))
 		return
 	}
-	defer s.discharge(c)
+	defer s.remove(c)
 	ws, err := s.upgrader.Upgrade(w, r, nil)
 	if err != nil {
 		return
@@ -49,17 +49,19 @@ func (c *conn) sendOnly(ws *websocket.Conn) websock.Reason {
 	return c.Dropped()
 }
 
-func (s *Server) enlist(c *conn) bool {
+// add lists an open socket, unless the Server is closed.
+func (s *Server) add(c *conn) (isAdded bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.closed {
-		s.conns[c] = true
-		s.serving.Add(1)
+	if s.closed {
+		return false
 	}
-	return !s.closed
+	s.conns[c] = true
+	s.serving.Add(1)
+	return true
 }
 
-func (s *Server) discharge(c *conn) {
+func (s *Server) remove(c *conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.conns, c)

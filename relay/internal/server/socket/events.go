@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/google/uuid"
+
 	"commander/shared/auth"
 	"commander/shared/fault"
 	"commander/shared/model/wire"
@@ -48,29 +50,37 @@ func (s *Server) Notice(ctx context.Context, change store.Change) {
 
 // event returns a change's frame for a client that reaches this node at base, or nil if it has none.
 func (s *Server) event(ctx context.Context, change store.Change) func(base string) []byte {
-	var f wire.Frame = wire.Resync{}
 	switch change.Kind {
 	case store.SessionChanged:
-		ctx, cancel := context.WithTimeout(ctx, admitTimeout)
-		defer cancel()
-		row, err := s.Store.Session(ctx, change.ID)
-		if err == nil {
-			return func(base string) []byte { return wire.Encode(wire.SessionChanged{Session: row.Via(s.Node, base)}) }
-		}
-		if fault.IsNotFound(err) {
-			f = wire.SessionRemoved{ID: change.ID}
-		}
+		return s.sessionEvent(ctx, change.ID)
 	case store.ProjectChanged:
-		f = wire.ProjectChanged{ID: change.ID}
+		return sameForAll(wire.ProjectChanged{ID: change.ID})
 	case store.TaskChanged:
-		f = wire.TaskChanged{ID: change.ID}
+		return sameForAll(wire.TaskChanged{ID: change.ID})
 	case store.ScheduleChanged:
-		f = wire.ScheduleChanged{ID: change.ID}
+		return sameForAll(wire.ScheduleChanged{ID: change.ID})
 	case store.ConversationChanged:
-		f = wire.ConversationChanged{ID: change.ID}
+		return sameForAll(wire.ConversationChanged{ID: change.ID})
 	case store.AnythingChanged:
-	default:
-		return nil
+		return sameForAll(wire.Resync{})
 	}
+	return nil
+}
+
+// sessionEvent carries the session's row. If that cannot be read, clients are told to read everything again.
+func (s *Server) sessionEvent(ctx context.Context, id uuid.UUID) func(base string) []byte {
+	ctx, cancel := context.WithTimeout(ctx, admitTimeout)
+	defer cancel()
+	row, err := s.Store.Session(ctx, id)
+	switch {
+	case fault.IsNotFound(err):
+		return sameForAll(wire.SessionRemoved{ID: id})
+	case err != nil:
+		return sameForAll(wire.Resync{})
+	}
+	return func(base string) []byte { return wire.Encode(wire.SessionChanged{Session: row.Via(s.Node, base)}) }
+}
+
+func sameForAll(f wire.Frame) func(base string) []byte {
 	return func(string) []byte { return wire.Encode(f) }
 }

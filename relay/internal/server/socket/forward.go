@@ -12,7 +12,6 @@ import (
 	"commander/relay/internal/machine"
 	"commander/relay/internal/wsconn"
 	"commander/shared/auth"
-	"commander/shared/fault"
 	"commander/shared/model"
 )
 
@@ -27,10 +26,11 @@ func (s *Server) Forward(w http.ResponseWriter, r *http.Request) {
 	c := &conn{token: token}
 	s.serve(w, r, c, func(ws *websocket.Conn) websock.Reason {
 		client := wsconn.New(ws)
-		defer context.AfterFunc(c.Context(), func() {
+		stopWatching := context.AfterFunc(c.Context(), func() {
 			client.Close()
 			target.Close()
-		})()
+		})
+		defer stopWatching()
 		machine.Splice(client, target)
 		return c.Dropped()
 	})
@@ -45,10 +45,7 @@ func (s *Server) admitForward(r *http.Request) (token model.Token, target machin
 	id, idErr := uuid.Parse(r.URL.Query().Get("session"))
 	port, portErr := strconv.ParseUint(r.URL.Query().Get("port"), 10, 16)
 	if idErr != nil || portErr != nil || port == 0 {
-		return token, nil, fault.New(
-			http.StatusBadRequest,
-			"the address needs a session's UUID, and a port up to 65535",
-		)
+		return token, nil, badAddress("a session's UUID, and a port up to 65535")
 	}
 	row, err := s.Store.Session(ctx, id)
 	if err != nil {

@@ -82,14 +82,8 @@ func New(cfg Config) *Server {
 		WriteBufferPool: &sync.Pool{},
 		CheckOrigin:     func(*http.Request) bool { return true }, // admit has checked it
 		Error: func(w http.ResponseWriter, _ *http.Request, status int, reason error) {
-			s.refuse(
-				w,
-				fault.New(
-					status,
-					"this address takes only WebSockets; if a proxy is in between, have it pass Upgrade on (%v)",
-					reason,
-				),
-			)
+			const message = "this address takes only WebSockets; if a proxy is in between, have it pass Upgrade on (%v)"
+			s.refuse(w, fault.New(status, message, reason))
 		},
 	}
 	return s
@@ -104,13 +98,17 @@ func (s *Server) admit(ctx context.Context, r *http.Request, need auth.Need) (mo
 		}
 	}
 	token, err := s.Store.Authenticate(ctx, secret)
-	if err == nil {
-		err = s.Origins.Check(r.Header.Get("Origin"), r.Host)
+	if err != nil {
+		return token, err
 	}
-	if err == nil {
-		err = token.Check(need)
+	if err := s.Origins.Check(r.Header.Get("Origin"), r.Host); err != nil {
+		return token, err
 	}
-	return token, err
+	return token, token.Check(need)
+}
+
+func badAddress(needs string) error {
+	return fault.New(http.StatusBadRequest, "the address needs %s", needs)
 }
 
 func (s *Server) refuse(w http.ResponseWriter, err error) {
@@ -161,8 +159,9 @@ func (s *Server) checkTokens(ctx context.Context) {
 	valid, err := s.Store.ValidTokens(ctx, slices.Collect(maps.Keys(ids)))
 	for _, c := range conns {
 		// While the database is away, open sockets carry on until their token's own expiry.
-		expired := c.token.ExpiresAt != nil && c.token.ExpiresAt.Before(time.Now())
-		if expired || err == nil && !slices.Contains(valid, c.token.ID) {
+		isExpired := c.token.ExpiresAt != nil && c.token.ExpiresAt.Before(time.Now())
+		isRevoked := err == nil && !slices.Contains(valid, c.token.ID)
+		if isExpired || isRevoked {
 			c.Drop(websock.Revoked)
 		}
 	}

@@ -32,20 +32,24 @@ func (s *Server) Session(w http.ResponseWriter, r *http.Request) {
 		s.refuse(w, err)
 		return
 	}
-	rights := session.Rights{Control: token.Allows(auth.Control), Resume: r.URL.Query().Get("resume") != "0"}
+	query := r.URL.Query()
+	rights := session.Rights{Control: token.Allows(auth.Control), Resume: query.Get("resume") != "0"}
+	isHidden := query.Get("visible") == "0"
 	c := &conn{token: token}
 	s.serve(w, r, c, func(ws *websocket.Conn) websock.Reason {
-		defer context.AfterFunc(node.Lasts, func() { c.Drop(websock.Moved) })()
+		stopWatchingNode := context.AfterFunc(node.Lasts, func() { c.Drop(websock.Moved) })
+		defer stopWatchingNode()
 		if node.Sessions == nil {
 			return s.showLastKnown(c, ws, row)
 		}
-		viewer, err := node.Sessions.Join(c.Context(), row, ws.NetConn(), rights, r.URL.Query().Get("visible") == "0")
+		viewer, err := node.Sessions.Join(c.Context(), row, ws.NetConn(), rights, isHidden)
 		if err != nil {
 			c.Queue.Send(frame.Error(store.Explain(err), "unavailable"))
 			c.Drop(websock.Failed)
 			return c.sendOnly(ws)
 		}
-		defer context.AfterFunc(c.Context(), func() { viewer.Drop(string(c.Dropped())) })()
+		stopWatchingSocket := context.AfterFunc(c.Context(), func() { viewer.Drop(string(c.Dropped())) })
+		defer stopWatchingSocket()
 		return websock.Reason(viewer.Serve(c.Context()))
 	})
 }
@@ -60,21 +64,18 @@ func (s *Server) admitViewer(r *http.Request) (token model.Token, row model.Sess
 	id, idErr := uuid.Parse(query.Get("session"))
 	project, projectErr := uuid.Parse(query.Get("project"))
 	if idErr != nil || projectErr != nil {
-		return token, row, fault.New(
-			http.StatusBadRequest,
-			"the address needs session and project, both UUIDs; use the session's wsUrl",
-		)
+		return token, row, badAddress("session and project, both UUIDs; use the session's wsUrl")
 	}
 	if row, err = s.Store.Session(ctx, id); err != nil {
 		return token, row, err
 	}
-	if row.ProjectID != project {
-		if _, err = s.Store.Project(ctx, project); err == nil {
-			err = fault.Forbidden("session %s does not belong to project %s; use the session's wsUrl", id, project)
-		}
+	if row.ProjectID == project {
+		return token, row, nil
+	}
+	if _, err := s.Store.Project(ctx, project); err != nil {
 		return token, row, err
 	}
-	return token, row, nil
+	return token, row, fault.Forbidden("session %s does not belong to project %s; use the session's wsUrl", id, project)
 }
 
 // reach refuses a session that another node serves.
@@ -101,7 +102,8 @@ func (s *Server) showLastKnown(c *conn, ws *websocket.Conn, row model.Session) w
 		Process: row.Process, Activity: row.Activity, WaitingFor: row.WaitingFor, Link: row.Link, Viewers: 1,
 	}))
 	c.Serve(ws, func(message []byte) {
-		if f, err := frame.Decode(message); err == nil && f.Controls() && f.Type != frame.Resize {
+		f, err := frame.Decode(message)
+		if err == nil && f.Controls() && f.Type != frame.Resize {
 			c.Queue.Send(refusal)
 		}
 	})

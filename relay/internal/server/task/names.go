@@ -65,8 +65,6 @@ func slug(text string) string {
 
 func wordsOf(text string) []string {
 	text = strings.NewReplacer("'", "", "’", "", "\ufe0f", "").Replace(strings.ToLower(text))
-	return strings.FieldsFunc(
-		text,
-		func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) },
-	)
+	isBetweenWords := func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) }
+	return strings.FieldsFunc(text, isBetweenWords)
 }

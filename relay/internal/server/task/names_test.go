@@ -1,8 +1,10 @@
 package task
 
 import (
+	"regexp"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"commander/shared/model"
 )
@@ -35,4 +37,16 @@ func TestANameThatWasTypedAsABranchStays(t *testing.T) {
 			t.Errorf("%q gives %q, want %q", name, got, want)
 		}
 	}
+}
+
+func FuzzASlugIsAShortBranchName(f *testing.F) {
+	f.Add("Don't break --force; rm -rf $(x)")
+	f.Add("../@{-1}.lock")
+	f.Add(strings.Repeat("語", 100))
+	isSlug := regexp.MustCompile(`^[\pL\pN\pM]+(-[\pL\pN\pM]+)*$`).MatchString
+	f.Fuzz(func(t *testing.T, text string) {
+		if got := slug(text); !isSlug(got) || utf8.RuneCountInString(got) > longestSlug {
+			t.Errorf("%q has the slug %q", text, got)
+		}
+	})
 }

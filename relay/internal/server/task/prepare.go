@@ -13,9 +13,8 @@ import (
 	"commander/shared/store"
 )
 
-var errPromptDeleted error = fault.Conflict(
-	"the task's prompt was deleted with one of its conversations; start a new task",
-)
+var errPromptDeleted error = fault.Conflict("the task's prompt was deleted with one of its conversations; " +
+	"start a new task")
 
 // prepare takes an attempt's steps until it is ready, has failed, or has to wait for its setup.
 func (m *Manager) prepare(ctx context.Context, id uuid.UUID) {
@@ -25,7 +24,8 @@ func (m *Manager) prepare(ctx context.Context, id uuid.UUID) {
 			return
 		}
 		next, err := m.takeStep(ctx, attempt)
-		if ctx.Err() != nil || err != nil && fault.From(err).Code == model.CodeNodeDown { // the next link goes on
+		isLinkLost := err != nil && fault.From(err).Code == model.CodeNodeDown
+		if ctx.Err() != nil || isLinkLost { // the next server or link goes on with it
 			return
 		}
 		if err != nil {
@@ -91,13 +91,20 @@ func (m *Manager) checkOut(
 	if err != nil {
 		return nil, err
 	}
-	warnings := scripts.Problems
-	warnings = append(warnings, leftOut...)
-	if p := scripts.Proposal; p != nil && p.Pending && p.Scripts.Setup != "" &&
-		p.Scripts.Setup != scripts.Scripts.Setup {
+	warnings := append(scripts.Problems, leftOut...)
+	if proposesNewSetup(scripts) {
 		warnings = append(warnings, "the setup in .commander.toml did not run, because it has not been accepted")
 	}
 	return &store.AttemptMove{State: model.Preparing, Step: model.StepSetup, Warnings: warnings}, nil
+}
+
+// proposesNewSetup reports whether the repository has a setup script that the user has yet to accept.
+func proposesNewSetup(scripts model.ProjectScripts) bool {
+	if scripts.Proposal == nil || !scripts.Proposal.Pending {
+		return false
+	}
+	proposed := scripts.Proposal.Scripts.Setup
+	return proposed != "" && proposed != scripts.Scripts.Setup
 }
 
 func (m *Manager) setUp(ctx context.Context, worktree model.Project) (*store.AttemptMove, error) {
@@ -107,10 +114,11 @@ func (m *Manager) setUp(ctx context.Context, worktree model.Project) (*store.Att
 	case err != nil:
 		return nil, err
 	case run == nil, run.Parked: // a setup that was cut short by a shutdown starts over
-		if has, err := m.Scripts.Has(ctx, worktree, model.SetupScript); err != nil || !has {
+		hasSetup, err := m.Scripts.Has(ctx, worktree, model.SetupScript)
+		if err != nil || !hasSetup {
 			return done, err
 		}
-		_, err := m.Scripts.Start(ctx, worktree, model.SetupScript)
+		_, err = m.Scripts.Start(ctx, worktree, model.SetupScript)
 		return nil, err
 	case run.State == model.Running:
 		return nil, nil

@@ -16,7 +16,12 @@ type jobKey struct {
 	kind     string
 }
 
-const preparation, measurement, check = "preparation", "measurement", "check"
+// The kinds of job.
+const (
+	preparation = "preparation"
+	measurement = "measurement"
+	check       = "check"
+)
 
 type job struct {
 	cancel context.CancelFunc
@@ -77,11 +82,12 @@ func (m *Manager) dispatch(ctx context.Context, running *sync.WaitGroup) {
 	}
 	unchecked, _ := m.Store.DueChecks(ctx, m.Node, uuid.Nil)
 	for _, worktree := range unchecked {
-		m.launch(ctx, running, jobKey{worktree.ID, check}, func(ctx context.Context) { m.checkIfDue(ctx, worktree.ID) })
+		runCheck := func(ctx context.Context) { m.checkIfDue(ctx, worktree.ID) }
+		m.launch(ctx, running, jobKey{worktree.ID, check}, runCheck)
 	}
 }
 
-// launch starts work or, if its like is under way, has that run once more.
+// launch starts work or, if a job with that key is under way, has that run once more.
 func (m *Manager) launch(ctx context.Context, running *sync.WaitGroup, key jobKey, work func(context.Context)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -95,7 +101,8 @@ func (m *Manager) launch(ctx context.Context, running *sync.WaitGroup, key jobKe
 	running.Go(func() {
 		defer close(j.done)
 		defer cancel()
-		for more := true; more; more = m.goesOn(key, j) {
+		work(ctx)
+		for m.goesOn(key, j) {
 			work(ctx)
 		}
 	})

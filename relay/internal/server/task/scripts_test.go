@@ -66,11 +66,8 @@ func TestProposedScriptsRunOnlyOnceAcceptedAndAgainAfterTheyChange(t *testing.T)
 	n := startQuiet(t)
 	scripts := "/api/projects/" + n.Repo + "/scripts"
 	propose := func(command string) {
-		sh(
-			n,
-			n.Home.Repo,
-			`printf '[scripts]\nsetup = "`+command+`"\n' > .commander.toml; git add .; git commit -qm scripts`,
-		)
+		sh(n, n.Home.Repo,
+			`printf '[scripts]\nsetup = "`+command+`"\n' > .commander.toml; git add .; git commit -qm scripts`)
 	}
 	propose("touch first")
 	a := startTask(n, "Before")[0]
@@ -82,16 +79,10 @@ func TestProposedScriptsRunOnlyOnceAcceptedAndAgainAfterTheyChange(t *testing.T)
 	expect(t, n.Get(scripts), "proposal.pending", "false")
 	propose("touch second")
 	changed := n.Get(scripts)
-	expect(
-		t,
-		changed,
-		"proposal.pending",
-		"true",
-		"proposal.scripts.setup",
-		"touch second",
-		"scripts.setup",
-		"touch first",
-	)
+	expect(t, changed,
+		"proposal.pending", "true",
+		"proposal.scripts.setup", "touch second",
+		"scripts.setup", "touch first")
 	b := startTask(n, "After")[0]
 	b.becomes("state", "ready", "warnings.#", "1")
 	if a.has("first") || !b.has("first") || b.has("second") {

@@ -65,11 +65,11 @@ func (m *Manager) Start(ctx context.Context, p model.Project, req model.NewTask)
 	}
 	shared, err, _ := m.keyed.Do(req.Key.Key+req.Key.Digest, func() (any, error) {
 		first, err := m.Store.TaskStartedWith(ctx, *req.Key)
-		if first != nil {
-			return first.ID, err
-		}
 		if err != nil {
 			return nil, err
+		}
+		if first != nil {
+			return first.ID, nil
 		}
 		task, err := m.start(ctx, p, req)
 		return task.ID, err
@@ -83,18 +83,11 @@ func (m *Manager) Start(ctx context.Context, p model.Project, req model.NewTask)
 
 func (m *Manager) start(ctx context.Context, p model.Project, req model.NewTask) (model.Task, error) {
 	var all []model.Options
-	for _, a := range req.Attempts {
-		options := a.Options
-		if all = append(all, options); cmp.Or(a.Node, m.Node) != m.Node {
-			continue
-		}
-		if err := m.Sessions.Check(options); err != nil {
+	for _, attempt := range req.Attempts {
+		if err := m.checkAttempt(attempt); err != nil {
 			return model.Task{}, err
 		}
-		if a := m.Agents.Named(options.Agent); a != nil && !a.Traits().Can.Prompt && options.Surface != model.Chat {
-			return model.Task{}, fault.Invalid(
-				"%s takes no first prompt, so it cannot attempt a task; give it a prompt in agents.toml", options.Agent)
-		}
+		all = append(all, attempt.Options)
 	}
 	name := cmp.Or(strings.TrimSpace(req.Name), nameFrom(req.Prompt))
 	planned, drop, err := m.plan(ctx, p, req, branchNames(stemOf(req), all))
@@ -117,6 +110,22 @@ func (m *Manager) start(ctx context.Context, p model.Project, req model.NewTask)
 		return model.Task{}, errors.Join(err, drop())
 	}
 	return m.Store.Task(ctx, task.ID)
+}
+
+// checkAttempt refuses an attempt that could not start on this node. Another node checks its own as they start.
+func (m *Manager) checkAttempt(attempt model.NewAttempt) error {
+	if cmp.Or(attempt.Node, m.Node) != m.Node {
+		return nil
+	}
+	if err := m.Sessions.Check(attempt.Options); err != nil {
+		return err
+	}
+	a := m.Agents.Named(attempt.Agent)
+	if a != nil && !a.Traits().Can.Prompt && attempt.Surface != model.Chat {
+		return fault.Invalid("%s takes no first prompt, so it cannot attempt a task; "+
+			"give it a prompt in agents.toml", attempt.Agent)
+	}
+	return nil
 }
 
 // plan makes a worktree for each attempt, on its node, or none at all.

@@ -16,11 +16,8 @@ func TestOnePromptStartsClaudeAndCodexInWorktreesOfTheirOwn(t *testing.T) {
 		"scripts":       body{"check": `test -f fixed || { echo "want the file 'fixed'"; exit 3; }`},
 	})
 	const prompt = "-- Don't $(break) the login!\nRUN: printf 'a\\nb\\n' > login.txt"
-	attempts := startTask(
-		n,
-		prompt,
-		body{"attempts": []body{{"agent": "claude", "model": "haiku"}, {"agent": "codex"}}},
-	)
+	two := []body{{"agent": "claude", "model": "haiku"}, {"agent": "codex"}}
+	attempts := startTask(n, prompt, body{"attempts": two})
 	claude, codex := attempts[0], attempts[1]
 	expect(t, n.Get(claude.task), "name", "-- Don't $(break) the login!", "prompt", prompt, "base", "main",
 		"attempts.#.branch", `["dont-break-the-login-claude","dont-break-the-login-codex"]`)

@@ -41,9 +41,11 @@ func (m *Manager) measure(ctx context.Context, attempt model.Attempt) {
 	if attempt.State != model.Ready {
 		return
 	}
-	if size, err := m.sizeOf(ctx, attempt); err == nil { // reading its changes tells the user why not
-		_ = m.Store.SetAttemptSize(ctx, attempt.SessionID, size)
+	size, err := m.sizeOf(ctx, attempt)
+	if err != nil {
+		return // the user learns the cause on reading its changes
 	}
+	_ = m.Store.SetAttemptSize(ctx, attempt.SessionID, size) // otherwise the last figures stay
 }
 
 // afterTurn measures an attempt. One that was merged is ready again, if its agent has made something new to merge.

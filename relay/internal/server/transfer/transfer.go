@@ -154,7 +154,8 @@ func (s *Source) eachBlob(
 			data, err := s.read(work, key)
 			if errors.Is(err, blob.ErrNotFound) {
 				return nil
-			} else if err != nil {
+			}
+			if err != nil {
 				return err
 			}
 			if err := visit(work, key, data); err != nil {
@@ -191,7 +192,8 @@ func ensureBlob(ctx context.Context, to blob.Store, key string, data []byte) err
 	if err := to.Put(ctx, key, data); err != nil {
 		return err
 	}
-	if found, err = blob.ReadAll(ctx, to, key); err == nil && !bytes.Equal(found, data) {
+	found, err = blob.ReadAll(ctx, to, key)
+	if err == nil && !bytes.Equal(found, data) {
 		return fmt.Errorf("blob %s: what was read back differs from what was sent", key)
 	}
 	return err

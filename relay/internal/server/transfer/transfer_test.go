@@ -281,7 +281,9 @@ func TestABadBackupIsRefusedAndChangesNothing(t *testing.T) {
 		"from a newer Commander": manifest(`"schema":`, `"schema":9`),
 		"not as schema version":  manifest(`"name":"tokens"`, `"name":"tokens; DROP TABLE nodes"`),
 		"table sessions":         rewrite(t, path, "tables/sessions", func(s string) string { return s + "nonsense\n" }),
-		"read back differs":      rewrite(t, path, "tables/projects", func(s string) string { return "{" + s[:36] + "}" + s[36:] }),
+		"read back differs": rewrite(t, path, "tables/projects", func(s string) string {
+			return "{" + s[:36] + "}" + s[36:]
+		}),
 	} {
 		_, err := restore(t, bad, to.Installation)
 		refused(t, err, cause)

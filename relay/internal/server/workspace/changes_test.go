@@ -23,16 +23,14 @@ func file(changes apitest.JSON, path string) apitest.JSON {
 func TestChangesHaveEveryKindOfFile(t *testing.T) {
 	n := nodetest.Start(t)
 	changes := n.Start(n.Repo, "shell").Path + "/changes"
-	sh(
-		n,
-		n.Home.Repo,
-		`seq 50 >old; echo x >gone; echo y >kind; echo z >mode; printf 'a\0' >logo.png; printf 'caf\xe9\r\n' >latin; echo same >touched
+	sh(n, n.Home.Repo, `seq 50 >old; echo x >gone; echo y >kind; echo z >mode
+		printf 'a\0' >logo.png; printf 'caf\xe9\r\n' >latin; echo same >touched
 		printf -- '-- a\ndiff --git a/b b/b\n' >sql; echo '*.log' >.gitignore; git add .; git commit -qm more
-		git mv old new; rm gone kind; ln -s README.md kind; chmod +x mode; printf 'b\0' >logo.png; touch -d 2001-01-01 touched
+		git mv old new; rm gone kind; ln -s README.md kind; chmod +x mode
+		printf 'b\0' >logo.png; touch -d 2001-01-01 touched
 		printf 'th\xe9\r\n' >>latin; echo '++ b' >sql; echo staged >staged; git add staged
 		mkdir dir; printf 'one\ntwo' >dir/fresh; : >empty; printf '\0' >blob; echo x >ignored.log
-		echo secret >../outside; ln -s ../outside link; mkfifo pipe; git init -q nested`,
-	)
+		echo secret >../outside; ln -s ../outside link; mkfifo pipe; git init -q nested`)
 	got := n.Get(changes)
 	apitest.Expect(t, got, "branch", "main", "baseBranch", "", "total", "13", "truncated", "false")
 	for path, want := range map[string][]string{
@@ -96,11 +94,8 @@ func TestPatchesOfOddlyNamedFilesApply(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(n.Home.Dir, "all.patch"), []byte(patch), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if left := sh(
-			n,
-			n.Home.Repo,
-			"git apply --cached ../all.patch 2>/dev/null; git commit -qm round; git status -s",
-		); left != "" {
+		const apply = "git apply --cached ../all.patch 2>/dev/null; git commit -qm round; git status -s"
+		if left := sh(n, n.Home.Repo, apply); left != "" {
 			t.Fatalf("the patches do not give the files:\n%s", left)
 		}
 	}
@@ -116,23 +111,15 @@ func TestChangesAgainstTheBaseBranch(t *testing.T) {
 	apitest.Expect(t, n.Get(s.Path+"/changes"), "baseBranch", "develop", "files.#.path", `["loose"]`)
 	apitest.Expect(t, n.Get(s.Path+"/changes?base=branch"), "files.#.path", `["committed","loose"]`)
 	sh(n, n.Home.Repo, "git switch -q main; git branch -D develop")
-	apitest.Expect(
-		t,
-		n.Get(s.Path+"/changes?base=branch"),
-		"baseBranch",
-		"main",
-		"files.#.path",
-		`["before","committed","loose"]`,
-	)
+	apitest.Expect(t, n.Get(s.Path+"/changes?base=branch"),
+		"baseBranch", "main",
+		"files.#.path", `["before","committed","loose"]`)
 }
 
 func TestChangesInTheMiddleOfAConflict(t *testing.T) {
 	n := nodetest.Start(t)
-	sh(
-		n,
-		n.Home.Repo,
-		"git switch -qc side; echo a >README.md; git commit -qam a; git switch -q main; echo b >README.md; git commit -qam b; ! git merge side",
-	)
+	sh(n, n.Home.Repo, `git switch -qc side; echo a >README.md; git commit -qam a
+		git switch -q main; echo b >README.md; git commit -qam b; ! git merge side`)
 	got := n.Get(n.Start(n.Repo, "shell").Path + "/changes")
 	apitest.Expect(t, got, "files.#.path", `["README.md"]`, "files.0.additions", "4")
 }
@@ -160,13 +147,11 @@ func TestHugeChangesAreCutToFitAReply(t *testing.T) {
 		}
 		return got
 	}
-	sh(
-		n,
-		n.Home.Repo,
-		`touch giant long oneline; seq 900000 >same; git add .; git commit -qm more; touch -d 2001-01-01 same
-		seq 900000 >giant; cp giant giant-new; seq 50000 >long; cp long long-new; head -c 3000000 /dev/zero | tr '\0' x >oneline
-		for i in $(seq 30); do yes $'\1\1\1\1\1\1\1<' | head -n 60000 >wide$i; done`,
-	)
+	sh(n, n.Home.Repo, `touch giant long oneline; seq 900000 >same
+		git add .; git commit -qm more; touch -d 2001-01-01 same
+		seq 900000 >giant; cp giant giant-new; seq 50000 >long; cp long long-new
+		head -c 3000000 /dev/zero | tr '\0' x >oneline
+		for i in $(seq 30); do yes $'\1\1\1\1\1\1\1<' | head -n 60000 >wide$i; done`)
 	got := get("")
 	apitest.Expect(t, got, "total", "35", "files.#", "35")
 	for _, path := range []string{"giant", "giant-new"} {
@@ -175,10 +160,8 @@ func TestHugeChangesAreCutToFitAReply(t *testing.T) {
 	apitest.Expect(t, file(got, "oneline"), "truncated", "true", "additions", "1")
 	for _, path := range []string{"long", "long-new"} {
 		apitest.Expect(t, file(got, path), "truncated", "true", "additions", "50000")
-		if alone := get(
-			"?path=" + path,
-		).Get("files.0"); alone.Get("truncated").Bool() ||
-			!strings.HasSuffix(alone.Get("patch").Str, "\n+50000\n") {
+		alone := get("?path=" + path).Get("files.0")
+		if alone.Get("truncated").Bool() || !strings.HasSuffix(alone.Get("patch").Str, "\n+50000\n") {
 			t.Fatalf("%s alone is not whole", path)
 		}
 	}
@@ -193,19 +176,19 @@ func TestHugeChangesAreCutToFitAReply(t *testing.T) {
 func TestReadingChangesWritesNothingAndRunsNoProgramOfTheRepository(t *testing.T) {
 	n := nodetest.Start(t)
 	changes := n.Start(n.Repo, "shell").Path + "/changes"
-	sh(
-		n,
-		n.Home.Repo,
-		`git clone -q . sub; for f in a b c same; do echo 1 >$f; done; git add . 2>/dev/null; git commit -qm more
+	sh(n, n.Home.Repo, `git clone -q . sub; for f in a b c same; do echo 1 >$f; done
+		git add . 2>/dev/null; git commit -qm more
 		for f in a b c new; do echo 2 >>$f; done; touch -d 2001-01-01 same sub/README.md
-		printf '#!/bin/sh\necho "$@" >>%s/ran\n' "$HOME" >../spy; chmod +x ../spy; cp ../spy .git/hooks/post-index-change
+		printf '#!/bin/sh\necho "$@" >>%s/ran\n' "$HOME" >../spy; chmod +x ../spy
+		cp ../spy .git/hooks/post-index-change
 		printf '* filter=one diff=one\nb filter=t=w.o diff=two\n' | tee .git/info/attributes >sub/.git/info/attributes
-		for key in diff.external diff.one.textconv diff.two.command filter.one.clean filter.t=w.o.process core.fsmonitor core.pager; do
+		for key in diff.external diff.one.textconv diff.two.command filter.one.clean filter.t=w.o.process \
+			core.fsmonitor core.pager; do
 			git config $key "$HOME/spy $key"
 		done
 		git -C sub config core.fsmonitor "$HOME/spy sub"; git -C sub config filter.one.clean "$HOME/spy sub"
-		git config filter.one.required true; git config color.ui always; git config diff.noprefix true; git config diff.submodule diff`,
-	)
+		git config filter.one.required true; git config color.ui always
+		git config diff.noprefix true; git config diff.submodule diff`)
 	const state = "find .git sub/.git -printf '%p %T@ %s\n'; cat ../ran 2>/dev/null || true"
 	before := sh(n, n.Home.Repo, state)
 	apitest.Expect(t, n.Get(changes), "files.#.path", `["a","b","c","new"]`, "files.#.additions", "[1,1,1,1]")

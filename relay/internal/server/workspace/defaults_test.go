@@ -46,14 +46,8 @@ func TestDefaultsReachTheAgentAndARequestOverridesThem(t *testing.T) {
 		t.Fatalf("the agent sent %+v", got)
 	}
 	apitest.Expect(t, second.JSON, "birth.kind", "blank")
-	apitest.Expect(
-		t,
-		n.Start(n.Repo, "claude", body{"args": []string{}, "account": "claude"}).JSON,
-		"args",
-		"[]",
-		"account",
-		"claude",
-	)
+	plain := n.Start(n.Repo, "claude", body{"args": []string{}, "account": "claude"})
+	apitest.Expect(t, plain.JSON, "args", "[]", "account", "claude")
 	apitest.Expect(t, n.Start(n.Repo, "shell").JSON, "surface", "terminal", "model", "", "args", "[]")
 }
 
@@ -72,10 +66,6 @@ func TestDefaultsThatNoSessionCouldStartWithAreRefused(t *testing.T) {
 	}
 	apitest.Expect(t, project(n, n.Repo), "defaults", "{}")
 	n.Stop()
-	apitest.Expect(
-		t,
-		other.Do("PATCH /api/projects/"+n.Repo, body{"defaults": body{"agent": "codex"}}),
-		"defaults.agent",
-		"codex",
-	)
+	edited := other.Do("PATCH /api/projects/"+n.Repo, body{"defaults": body{"agent": "codex"}})
+	apitest.Expect(t, edited, "defaults.agent", "codex")
 }

@@ -41,15 +41,15 @@ func (k Keeper) Plan(ctx context.Context, p model.Project, wish machine.Worktree
 	planned := make([]Planned, len(worktrees))
 	for i, w := range worktrees {
 		planned[i].Worktree = w
-		if err == nil {
-			planned[i].Project, err = k.Store.AddProject(ctx, model.Project{
-				Name: w.Branch, Node: p.Node, Path: w.Path,
-				Parent: &repository.ID, Defaults: repository.Defaults, Base: w.Base,
-			})
-		}
 	}
-	if err != nil {
-		return nil, errors.Join(err, k.Drop(ctx, p, planned...))
+	for i, w := range worktrees {
+		planned[i].Project, err = k.Store.AddProject(ctx, model.Project{
+			Name: w.Branch, Node: p.Node, Path: w.Path,
+			Parent: &repository.ID, Defaults: repository.Defaults, Base: w.Base,
+		})
+		if err != nil {
+			return nil, errors.Join(err, k.Drop(ctx, p, planned...))
+		}
 	}
 	return planned, nil
 }
@@ -146,7 +146,8 @@ func (k Keeper) Relate(ctx context.Context, p model.Project) (model.Project, err
 	return k.Store.Project(ctx, p.ID)
 }
 
-// gather puts each project in a linked tree under the repository's project for the same folder, or else the nearest above.
+// gather puts each project in a linked tree under the repository's project for the same folder, or else the nearest
+// above that. The first of the trees is the repository's own.
 func (k Keeper) gather(ctx context.Context, node string, trees []string) error {
 	parents, err := k.Store.ProjectsWithin(ctx, node, trees[0])
 	if err != nil {
@@ -159,14 +160,24 @@ func (k Keeper) gather(ctx context.Context, node string, trees []string) error {
 		}
 		for _, child := range children {
 			counterpart := trees[0] + strings.TrimPrefix(child.Path, tree)
-			for _, parent := range slices.Backward(parents) {
-				if parent.ID != child.ID && strings.HasPrefix(counterpart+"/", parent.Path+"/") {
-					if err := k.Store.SetParent(ctx, child.ID, &parent.ID); err != nil {
-						return err
-					}
-					break
-				}
+			if err := k.putUnderNearest(ctx, child, counterpart, parents); err != nil {
+				return err
 			}
+		}
+	}
+	return nil
+}
+
+// putUnderNearest gives child the last of the parents that has the folder in it, if any does.
+func (k Keeper) putUnderNearest(
+	ctx context.Context,
+	child model.Project,
+	folder string,
+	parents []model.Project,
+) error {
+	for _, parent := range slices.Backward(parents) {
+		if parent.ID != child.ID && strings.HasPrefix(folder+"/", parent.Path+"/") {
+			return k.Store.SetParent(ctx, child.ID, &parent.ID)
 		}
 	}
 	return nil

@@ -34,10 +34,9 @@ func TestASessionStartsOnANewBranchInItsOwnWorktree(t *testing.T) {
 }
 
 func TestAWorktreeIsOutsideARepositoryThatHoldsTheDataDirectory(t *testing.T) {
-	n := nodetest.Start(
-		t,
-		func(cfg *node.Config, home *testkit.Home) { cfg.DataDir = filepath.Join(home.Repo, "data") },
-	)
+	n := nodetest.Start(t, func(cfg *node.Config, home *testkit.Home) {
+		cfg.DataDir = filepath.Join(home.Repo, "data")
+	})
 	if _, _, dir := branchOff(n, n.Repo, "a"); dir != n.Home.Repo+".worktrees/a" {
 		t.Fatalf("the worktree is at %s", dir)
 	}
@@ -51,12 +50,8 @@ func TestAProjectInASubfolderKeepsItsPlaceInTheWorktree(t *testing.T) {
 	apitest.Expect(t, n.Get(s.Path+"/changes"), "files.#.path", `["a","b"]`)
 	s.Post("stop")
 	n.Refused("DELETE /api/projects/"+id+"/worktree", nil, 409, "uncommitted changes")
-	n.Refused(
-		"POST /api/sessions",
-		body{"project_id": n.Project(n.Home.Repo + "/draft"), "worktree": "b"},
-		409,
-		"commit it first",
-	)
+	draft := n.Project(n.Home.Repo + "/draft")
+	n.Refused("POST /api/sessions", body{"project_id": draft, "worktree": "b"}, 409, "commit it first")
 }
 
 func TestABranchNameStaysText(t *testing.T) {
@@ -65,13 +60,11 @@ func TestABranchNameStaysText(t *testing.T) {
 		s, _, _ := branchOff(n, n.Repo, name)
 		apitest.Expect(t, n.Get(s.Path+"/changes"), "branch", name)
 	}
-	for _, name := range []string{"-f", "--force", "a b", "a..b", "../up", "@{-1}", "@", "HEAD", "x.lock", "\x1b[201~", "a\x00b", " "} {
-		n.Refused(
-			"POST /api/sessions",
-			body{"project_id": n.Repo, "agent": "shell", "worktree": name},
-			422,
-			"not a name that git allows",
-		)
+	for _, name := range []string{
+		"-f", "--force", "a b", "a..b", "../up", "@{-1}", "@", "HEAD", "x.lock", "\x1b[201~", "a\x00b", " ",
+	} {
+		request := body{"project_id": n.Repo, "agent": "shell", "worktree": name}
+		n.Refused("POST /api/sessions", request, 422, "not a name that git allows")
 	}
 	if made := sh(n, n.Home.Dir, "find . "+n.Config.DataDir+" -name pwned"); made != "" {
 		t.Fatalf("a name ran as a command: %s", made)
@@ -101,22 +94,16 @@ func TestAFailedStartLeavesNoWorktreeBranchOrProject(t *testing.T) {
 	refused(body{"project_id": n.Repo, "worktree": "a", "permissionMode": "whatever"}, 422, "no permission mode")
 	refused(body{"project_id": n.Repo, "worktree": "a", "birth": "fork", "from": uuid.New()}, 404, "neither on disk")
 	refused(body{"project_id": n.Repo, "worktree": "a", "birth": "fork"}, 409, "no current claude conversation")
-	sh(
-		n,
-		n.Home.Repo,
-		`printf '#!/bin/sh\ntouch junk; echo no licence >&2; exit 3' >.git/hooks/post-checkout; chmod +x .git/hooks/post-checkout`,
-	)
+	sh(n, n.Home.Repo, `printf '#!/bin/sh\ntouch junk; echo no licence >&2; exit 3' >.git/hooks/post-checkout
+		chmod +x .git/hooks/post-checkout`)
 	refused(body{"project_id": n.Repo, "worktree": "a"}, 409, "no licence")
 }
 
 func TestAnExistingWorktreeIsShownUnderItsRepository(t *testing.T) {
 	n := nodetest.Start(t)
 	n.Do("PATCH /api/projects/"+n.Repo, body{"defaults": body{"agent": "codex"}})
-	sh(
-		n,
-		n.Home.Dir,
-		"git -C shop-api worktree add -q ../side; git clone -q shop-api copy; git -C copy worktree add -q inner; mkdir plain",
-	)
+	sh(n, n.Home.Dir, `git -C shop-api worktree add -q ../side
+		git clone -q shop-api copy; git -C copy worktree add -q inner; mkdir plain`)
 	side := n.Project("~/side")
 	apitest.Expect(t, project(n, side), "parent", n.Repo, "defaults.agent", "codex")
 	apitest.Expect(t, project(n, n.Repo), "parent", "")
@@ -141,8 +128,15 @@ func TestRemovingAWorktreeLosesNoWork(t *testing.T) {
 		{"git add .", "uncommitted changes"},
 		{"git commit -qm kept; echo b >>new.txt", "uncommitted changes"},
 		{"git update-index --assume-unchanged new.txt", `"new.txt", which git was told to overlook`},
-		{"git update-index --no-assume-unchanged new.txt; git update-index --skip-worktree new.txt", `"new.txt", which git was told to overlook`},
-		{"git update-index --no-skip-worktree new.txt; GIT_SEQUENCE_EDITOR='echo break >>' git rebase -i --autostash HEAD", "rebase"},
+		{
+			"git update-index --no-assume-unchanged new.txt; git update-index --skip-worktree new.txt",
+			`"new.txt", which git was told to overlook`,
+		},
+		{
+			"git update-index --no-skip-worktree new.txt; " +
+				"GIT_SEQUENCE_EDITOR='echo break >>' git rebase -i --autostash HEAD",
+			"rebase",
+		},
 		{"git rebase --abort; git switch -q --detach; git commit -qam stray", "on no branch"},
 		{"git switch -qC work; git init -q build/vendored", "another repository"},
 		{"rm -rf build/vendored; touch build/out; git worktree lock .", "locked"},
@@ -182,11 +176,8 @@ func TestTheCurrentConversationForksIntoAWorktree(t *testing.T) {
 			source.Becomes("unread", "done")
 			from := source.Link("")
 
-			fork := n.Start(
-				n.Repo,
-				agent,
-				body{"worktree": "try", "birth": "fork", "prompt": "RUN: git branch --show-current"},
-			)
+			request := body{"worktree": "try", "birth": "fork", "prompt": "RUN: git branch --show-current"}
+			fork := n.Start(n.Repo, agent, request)
 			apitest.Expect(t, fork.JSON, "birth.kind", "fork", "birth.from", from)
 			got := model.WaitFor(t, func(r testkit.Request) bool { return r.AfterTool })
 			if got.History[0] != "the plan" || got.Conversation == from || !strings.Contains(got.ToolResult, "try") {

@@ -133,11 +133,13 @@ func (s *Surveyor) surveyChanged(ctx context.Context) error {
 	}
 	recorded := map[string]bool{}
 	for i, folder := range found {
-		if top, name := s.byConvention(folders[i]); folder.Gone && top != "" {
+		top, name := s.byConvention(folders[i])
+		if folder.Gone && top != "" {
 			s.orphans[top] = name
 		}
 		if folder.Main != "" && !recorded[folder.Main] {
-			recorded[folder.Main], s.repositories[folder.Main] = true, true
+			recorded[folder.Main] = true
+			s.repositories[folder.Main] = true
 			err = errors.Join(err, s.record(ctx, folder))
 		}
 	}
@@ -153,7 +155,8 @@ func (s *Surveyor) byConvention(folder string) (top, name string) {
 		if !ok || len(parts) < 2 {
 			continue
 		}
-		if top = path.Join(dir, parts[0], parts[1]); dir == s.cfg.OwnDir {
+		top = path.Join(dir, parts[0], parts[1])
+		if dir == s.cfg.OwnDir {
 			return top, parts[0]
 		}
 		return top, parts[1]
@@ -165,7 +168,8 @@ func (s *Surveyor) byConvention(folder string) (top, name string) {
 func (s *Surveyor) adoptOrphans(ctx context.Context) error {
 	byName := map[string][]string{}
 	for repository := range s.repositories {
-		byName[path.Base(repository)] = append(byName[path.Base(repository)], repository)
+		name := path.Base(repository)
+		byName[name] = append(byName[name], repository)
 	}
 	for top, name := range s.orphans {
 		if len(byName[name]) != 1 {

@@ -58,13 +58,15 @@ func Webhook(c apitest.Client) *Receiver {
 	return r.add(apitest.Body{"kind": "webhook", "url": r.URL})
 }
 
-// Push subscribes as a browser would. A push that a push service would refuse, or a browser could not read, arrives as {"error": why}.
+// Push subscribes as a browser would. A push that a push service would refuse, or a browser could not read, arrives
+// as {"error": why}.
 func Push(c apitest.Client) *Receiver {
 	key, err := ecdh.P256().GenerateKey(rand.Reader)
 	if err != nil {
 		c.T.Fatal(err)
 	}
-	secret, serverKey := []byte(rand.Text()[:16]), c.Get("/api/alert-targets/push-key").Get("publicKey").Str
+	secret := []byte(rand.Text()[:16])
+	serverKey := c.Get("/api/alert-targets/push-key").Get("publicKey").Str
 	r := listen(c, func(req *http.Request, body []byte) ([]byte, error) {
 		if err := verify(req, serverKey); err != nil {
 			return nil, err
@@ -72,12 +74,8 @@ func Push(c apitest.Client) *Receiver {
 		return decrypt(body, key, secret)
 	})
 	keys := apitest.Body{"p256dh": b64.EncodeToString(key.PublicKey().Bytes()), "auth": b64.EncodeToString(secret)}
-	return r.add(
-		apitest.Body{
-			"kind":         "webpush",
-			"subscription": apitest.Body{"endpoint": r.URL, "expirationTime": nil, "keys": keys},
-		},
-	)
+	subscription := apitest.Body{"endpoint": r.URL, "expirationTime": nil, "keys": keys}
+	return r.add(apitest.Body{"kind": "webpush", "subscription": subscription})
 }
 
 func listen(c apitest.Client, open func(*http.Request, []byte) ([]byte, error)) *Receiver {
@@ -151,25 +149,36 @@ func (r *Receiver) Await(n int) Alert {
 func verify(req *http.Request, serverKey string) error {
 	token, key, _ := strings.Cut(strings.TrimPrefix(req.Header.Get("Authorization"), "vapid t="), ", k=")
 	parts := strings.Split(token, ".")
-	if key != serverKey || len(parts) != 3 || req.Header.Get("TTL") == "" ||
-		req.Header.Get("Content-Encoding") != "aes128gcm" {
+	hasHeaders := req.Header.Get("TTL") != "" && req.Header.Get("Content-Encoding") == "aes128gcm"
+	if key != serverKey || len(parts) != 3 || !hasHeaders {
 		return fmt.Errorf("wrong headers: %v", req.Header)
 	}
-	point, _ := b64.DecodeString(key)
-	claims, _ := b64.DecodeString(parts[1])
-	signature, _ := b64.DecodeString(parts[2])
-	public, err := ecdsa.ParseUncompressedPublicKey(elliptic.P256(), point)
-	digest := sha256.Sum256([]byte(parts[0] + "." + parts[1]))
-	if err != nil || len(signature) != 64 ||
-		!ecdsa.Verify(public, digest[:], new(big.Int).SetBytes(signature[:32]), new(big.Int).SetBytes(signature[32:])) {
+	if !isSigned(parts[0]+"."+parts[1], parts[2], key) {
 		return errors.New("the VAPID signature is wrong")
 	}
-	life := time.Until(time.Unix(gjson.GetBytes(claims, "exp").Int(), 0))
-	if gjson.GetBytes(claims, "aud").Str != "http://"+req.Host || life < 0 || life > 24*time.Hour ||
-		!gjson.GetBytes(claims, "sub").Exists() {
-		return fmt.Errorf("wrong claims: %s", claims)
+
+	payload, _ := b64.DecodeString(parts[1]) // what cannot be decoded has no claims
+	claims := gjson.ParseBytes(payload)
+	life := time.Until(time.Unix(claims.Get("exp").Int(), 0))
+	isInDate := life >= 0 && life <= 24*time.Hour
+	if claims.Get("aud").Str != "http://"+req.Host || !isInDate || !claims.Get("sub").Exists() {
+		return fmt.Errorf("wrong claims: %s", payload)
 	}
 	return nil
+}
+
+// isSigned checks an ES256 signature. It and the key are in base64.
+func isSigned(text, signature, key string) bool {
+	const half = 32
+	point, _ := b64.DecodeString(key)
+	numbers, _ := b64.DecodeString(signature)
+	public, err := ecdsa.ParseUncompressedPublicKey(elliptic.P256(), point)
+	if err != nil || len(numbers) != 2*half {
+		return false
+	}
+	r, s := new(big.Int).SetBytes(numbers[:half]), new(big.Int).SetBytes(numbers[half:])
+	digest := sha256.Sum256([]byte(text))
+	return ecdsa.Verify(public, digest[:], r, s)
 }
 
 // decrypt reads a push as RFC 8291 has a browser do.
