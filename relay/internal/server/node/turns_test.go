@@ -2,11 +2,14 @@ package node_test
 
 import (
 	"cmp"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"commander/relay/internal/testing/apitest"
 )
 
 func TestAPromptStaysText(t *testing.T) {
@@ -137,10 +140,26 @@ func TestToolCommandsHoldOffParkingAndNeverMoveTheLink(t *testing.T) {
 
 		s.Post("revive")
 		write(t, filepath.Join(c.Home.Repo, "job"), "#!/bin/sh\n"+stubborn("left.pid")+"\nsleep 600\n")
-		s.Send("RUN: ./job again")
+		sendAsItStarts(c, s, "RUN: ./job again")
 		left := processIn(t, c.Home, "left.pid")
 		if s.Post("stop"); running(left) {
 			t.Error("a tool command outlived the session")
 		}
+	})
+}
+
+// sendAsItStarts submits a prompt to a CLI that is starting. The only refusal that it accepts, and answers with another
+// try, is that the start has outlasted the whole of a delivery's wait, as it may on an overloaded machine.
+func sendAsItStarts(c cli, s apitest.Session, prompt string) {
+	c.T.Helper()
+	apitest.Eventually(c.T, func() string {
+		status, reply := c.Try("POST "+s.Path+"/input", body{"text": prompt, "submit": true})
+		if strings.Contains(reply.Get("detail").Str, "has not finished starting") {
+			return reply.Raw
+		}
+		if status != http.StatusNoContent {
+			c.T.Fatalf("%q got %d %s\n%s", prompt, status, reply.Raw, s.Screen())
+		}
+		return ""
 	})
 }
