@@ -19,6 +19,7 @@ export default defineConfig(
     files: ["src/**"],
     plugins: { "react-hooks": hooks },
     rules: {
+      "no-nested-ternary": "error",
       "react-hooks/rules-of-hooks": "error",
       "react-hooks/exhaustive-deps": "error",
       "no-restricted-imports": [

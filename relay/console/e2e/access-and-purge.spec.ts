@@ -64,15 +64,15 @@ test("the token dialog says what the server will allow", async ({ page }) => {
   await page.goto("/settings/access");
   await page.getByRole("button", { name: "New token" }).click();
   const able = page.getByRole("list", { name: "It will be able to" });
-  const reading = page.getByLabel("Read, search and export transcripts");
+  const reading = page.getByLabel("Read, search and export conversations");
   await page.getByLabel("Name").fill("A script");
   await reading.uncheck();
   await expect(able).toContainText("the start of its newest reply");
-  await expect(able).not.toContainText("every transcript");
+  await expect(able).not.toContainText("every conversation");
 
   await page.getByLabel("Scope").selectOption("full");
   await expect(reading).toBeChecked();
-  await expect(able).toContainText("every transcript");
+  await expect(able).toContainText("every conversation");
   await checkView(page, "token-abilities");
   await page.getByRole("button", { name: "Create" }).click();
   const token = await page.getByLabel("The new token").inputValue();

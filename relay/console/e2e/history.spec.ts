@@ -154,7 +154,7 @@ test("the reader shows Markdown, code, folded calls, diffs and an abandoned bran
 test("a subagent's transcript is a link away, and Codex's are read too", async ({ page }) => {
   await scanned();
   await page.goto("/history/aa000002-0000-4000-8000-000000000002");
-  await page.getByRole("link", { name: "Read the subagent’s transcript" }).first().click();
+  await page.getByRole("link", { name: "Read the subagent’s conversation" }).first().click();
   await expect(page.getByText("Task for the subagent")).toBeVisible();
   await checkView(page, "reader-subagent");
 

@@ -72,3 +72,24 @@ test("a key straight after typing a search goes to what was typed @firefox", asy
   await page.keyboard.press("Enter");
   await expect(current).toContainText(second);
 });
+
+test("the keyboard moves a tab, jumps over the sidebar, and comes back from a dialog", async ({ page, project }) => {
+  for (const name of ["left", "right"]) {
+    await page.goto(`/sessions/${(await startSession(project, { name })).id}`);
+    await expect(terminal(page)).toBeVisible();
+  }
+  await run(page, "move tab left");
+  await expect(page.getByRole("navigation", { name: "Tabs" }).getByRole("link")).toHaveText(["right", "left"]);
+
+  await page.goto("/tasks");
+  await expect(page.getByRole("heading", { name: "Tasks", exact: true })).toBeVisible();
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("heading", { name: "Tasks", exact: true })).toBeFocused();
+
+  const menu = page.getByRole("button", { name: `Actions for project ${project.name}` });
+  await menu.press("Enter");
+  await page.getByRole("menuitem", { name: "Project settings…" }).press("Enter");
+  await page.getByRole("button", { name: "Cancel" }).press("Enter");
+  await expect(menu).toBeFocused();
+});

@@ -150,7 +150,7 @@ test.describe("on a phone", () => {
     await expect(page.getByText(`Discarded “${other.name}”`)).toBeVisible();
     expect(existsSync(other.path)).toBe(false);
     await page.getByRole("button", { name: "Undo" }).tap();
-    await expect(page.getByText(`Brought back “${other.name}”`)).toBeVisible();
+    await expect(page.getByText(`Restored “${other.name}”`)).toBeVisible();
     expect(existsSync(other.path)).toBe(true);
   });
 });

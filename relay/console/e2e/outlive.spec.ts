@@ -31,7 +31,7 @@ test("a terminal comes back by itself after a crash, with what was printed meanw
 test("the settings say which host holds a session, and shut the node down", async ({ page, project }) => {
   await startSession(project, { name: "Builder" });
   await page.goto("/settings");
-  const rows = page.getByRole("region", { name: "Nodes" }).getByRole("listitem");
+  const rows = page.getByRole("region", { name: "Machines and accounts" }).getByRole("listitem");
   await expect(rows.filter({ hasText: "Holds Builder" })).toContainText(/version .*Current/);
   await checkView(page, "hosts");
 

@@ -41,7 +41,7 @@ test("a persona is made in Settings, and its secrets reach a session but never t
   await page.goto("/settings/personas");
   await page.getByRole("button", { name: "Delete deployer" }).click();
   await form.getByRole("button", { name: "Delete" }).click();
-  await expect(page.getByText("There are none yet.")).toBeVisible();
+  await expect(page.getByText("There is no persona yet.")).toBeVisible();
 });
 
 test("a project and an attempt each take a persona", async ({ page, project }) => {

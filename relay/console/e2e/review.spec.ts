@@ -99,7 +99,7 @@ test.describe(() => {
     await expect(panel).toContainText("2 files");
     expect(readFileSync(join(project.path, "README.md"), "utf8")).toBe("# Demo\n");
     await choose(page, "Review actions", "Reverted files…");
-    await page.getByRole("button", { name: "Bring back" }).tap();
+    await page.getByRole("dialog").getByRole("button", { name: "Restore" }).tap();
     await expect(page.getByRole("heading", { name: "No reverted files" })).toBeVisible();
     expect(readFileSync(join(project.path, "README.md"), "utf8")).toBe("# Shop\n");
   });
@@ -209,6 +209,6 @@ test("the inbox has an attempt whose setup failed, and then its reply and its ch
   await expect(row.getByRole("button", { name: "Check failed" })).toBeVisible();
   await page.setViewportSize(onPhone.viewport);
   await checkView(page, "phone-inbox-check");
-  await row.getByRole("button", { name: "Send it to the agent" }).click();
+  await row.getByRole("button", { name: "Send the failure to the agent" }).click();
   await expect(row.getByRole("group", { name: "Last reply" })).toContainText("Nobody says bye");
 });

@@ -14,7 +14,7 @@ test("health shows the node, and a flood whose policy is one click away", async 
   await page.setViewportSize({ width: 1360, height: 1000 });
   await page.goto("/history");
   await page.getByRole("link", { name: "Review" }).click();
-  await expect(page.getByRole("region", { name: "Nodes" })).toContainText(testbed("CLAUDE_ROOT"));
+  await expect(page.getByRole("region", { name: "Machines and accounts" })).toContainText(testbed("CLAUDE_ROOT"));
   await expect(page.getByRole("region", { name: "Transcript kinds" })).toContainText("with subagents");
   const floods = page.getByRole("region", { name: "Flood alerts" });
   await expect(floods).toContainText("205 conversations in 24 hours");
@@ -53,7 +53,7 @@ test("a root that has gone is reported in History and Health", async ({ page }) 
     await page.goto("/history");
     await page
       .getByRole("status")
-      .filter({ hasText: "1 root cannot be read" })
+      .filter({ hasText: "1 account cannot be read" })
       .getByRole("link", { name: "Review" })
       .click();
     await expect(page.getByRole("listitem").filter({ hasText: root })).toContainText("Missing");
@@ -80,19 +80,19 @@ test("indexing shows its progress until it is done", async ({ page }) => {
   await expect(page.getByText("The index is up to date.")).toBeVisible();
 });
 
-test("reconcile shows its dry run before it clears a link", async ({ page, project }) => {
+test("a session whose conversation is lost is listed before it is reset", async ({ page, project }) => {
   const session = await startSession(project, { agent: "claude", name: "Lost its transcript" });
   const lost = randomUUID();
   await api.POST("/api/sessions/{id}/stop", byId(session.id));
   await api.PATCH("/api/sessions/{id}", { ...byId(session.id), body: { claude_session_id: lost } });
   await page.goto("/settings");
-  const section = page.getByRole("region", { name: "Reconcile links" });
-  await section.getByRole("button", { name: "Check links" }).click();
+  const section = page.getByRole("region", { name: "Lost conversations" });
+  await section.getByRole("button", { name: "Look for them" }).click();
   await section.getByText("Lost its transcript").scrollIntoViewIfNeeded();
   expect((await getSession(session)).claude_session_id).toBe(lost);
   await checkView(page, "settings-reconcile");
-  await section.getByRole("button", { name: "Clear 1 link" }).click();
-  await expect(section).toContainText("Cleared 1 link.");
+  await section.getByRole("button", { name: "Reset 1 session" }).click();
+  await expect(section).toContainText("Reset 1 session.");
   expect((await getSession(session)).claude_session_id).toBeNull();
 });
 
@@ -118,7 +118,7 @@ test("a token is made, sees only what it may, and is revoked @firefox", async ({
   await page.goto("/settings/access");
   await page.getByRole("button", { name: "New token" }).press("Enter");
   await page.keyboard.type("Wall display");
-  await page.getByLabel("Read, search and export transcripts").uncheck();
+  await page.getByLabel("Read, search and export conversations").uncheck();
   await checkView(page, "settings-new-token");
   await page.getByLabel("Name").press("Enter");
   const token = await page.getByLabel("The new token").inputValue();
@@ -129,8 +129,8 @@ test("a token is made, sees only what it may, and is revoked @firefox", async ({
 
   const viewer = await browser.newPage({ storageState: signedIn(token) });
   await viewer.goto(`${testbed("URL")}/settings`);
-  await expect(viewer.getByRole("region", { name: "Nodes" })).toContainText("Up");
-  await expect(viewer.getByRole("button", { name: /Rescan|Check links/ })).toHaveCount(0);
+  await expect(viewer.getByRole("region", { name: "Machines and accounts" })).toContainText("Up");
+  await expect(viewer.getByRole("button", { name: /Rescan|Look for them/ })).toHaveCount(0);
   await viewer.getByRole("link", { name: "History" }).click();
   await expect(viewer.locator(".conversation").first()).toBeVisible();
   await expect(viewer.getByRole("searchbox")).toHaveCount(0);

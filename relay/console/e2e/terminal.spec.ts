@@ -137,7 +137,7 @@ test("a stopped server says what to do, and the terminal comes back with it @fir
   await open(page, session);
   await control("stop");
   try {
-    await expect(page.getByRole("main").getByText("commander serve")).toBeVisible();
+    await expect(page.getByRole("main").getByText("commander up")).toBeVisible();
     await checkView(page, "offline");
   } finally {
     await control("start");

@@ -12,7 +12,7 @@ test("an agent that is given the tools starts a child, and the tree is stopped i
   await form.getByLabel("First prompt").fill(`TOOL: mcp__commander__start_session ${JSON.stringify(child)}`);
   await form.getByText("More options").click();
   await form.getByLabel("Name", { exact: true }).fill("lead");
-  await form.getByLabel("Commander's tools").selectOption("sessions");
+  await form.getByLabel("Commander’s tools").selectOption("sessions");
   await expect(form.getByLabel("History it may read")).toBeVisible();
   await checkView(page, "trees-form");
   await form.getByRole("button", { name: "Start blank" }).click();

@@ -9,8 +9,8 @@ import { formatAgo, sentence } from "../lib/format";
 import { savedStore, useStore } from "../lib/store";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
 import { Field, Input } from "../ui/Field";
+import { FormDialog } from "../ui/FormDialog";
 import { Section } from "../ui/Page";
 import { ErrorNotice, Loaded, Notice } from "../ui/states";
 import { toast, toastError } from "../ui/toast";
@@ -29,9 +29,9 @@ async function turnOnPush() {
   }
   const { publicKey } = await body(api.GET("/api/alert-targets/push-key"));
   const subscription = (await startPush(publicKey)).toJSON() as Schemas["PushSubscription"];
-  ownTarget.set(
-    (await body(api.POST("/api/alert-targets", { body: { kind: "webpush", name: deviceName(), subscription } }))).id,
-  );
+  const request = { kind: "webpush", name: deviceName(), subscription } as const;
+  const target = await body(api.POST("/api/alert-targets", { body: request }));
+  ownTarget.set(target.id);
 }
 
 export function AlertSettings() {
@@ -50,7 +50,12 @@ function Targets() {
   return (
     <Section
       title="Alerts"
-      hint="Sent when a session waits, finishes or fails while nobody is watching it. They carry names and states, never transcript text. Mute a project from its menu."
+      hint={
+        <>
+          Sent when a session waits, finishes or fails while nobody is watching it. They carry names and states, never
+          what was said. Mute a project from its menu.
+        </>
+      }
     >
       <Loaded query={query}>
         {({ targets, subscribed }) => (
@@ -61,7 +66,7 @@ function Targets() {
                 <Target key={target.id} target={target} own={target.id === own} />
               ))}
             </ul>
-            <div className="row alert-buttons">
+            <div className="row row-wrapping">
               {pushSupported && !(subscribed && targets.some((t) => t.id === own)) && (
                 <Button variant="primary" icon={BellRing} busy={push.isPending} onClick={() => push.mutate()}>
                   Notify this device
@@ -78,7 +83,7 @@ function Targets() {
       {!pushSupported && (
         <Notice>
           {isSecureContext
-            ? "This browser cannot be notified. On an iPhone or iPad, add Commander to the Home Screen and open it from there."
+            ? "This browser cannot be notified. On an iPhone or iPad, add Commander to the Home Screen, and open that."
             : "To notify this device, open Commander over HTTPS."}
         </Notice>
       )}
@@ -141,16 +146,7 @@ function AddWebhook({ onClose }: { onClose: () => void }) {
     onSuccess: () => refresh().then(onClose),
   });
   return (
-    <Dialog
-      title="Add a webhook"
-      onClose={onClose}
-      onSubmit={() => add.mutate()}
-      footer={
-        <Button type="submit" variant="primary" busy={add.isPending}>
-          Add
-        </Button>
-      }
-    >
+    <FormDialog title="Add a webhook" onClose={onClose} onSubmit={() => add.mutate()} verb="Add" action={add}>
       <Field
         label="URL"
         hint="A Slack or Discord webhook, an ntfy topic, or anything that takes JSON. It is not shown again."
@@ -167,7 +163,6 @@ function AddWebhook({ onClose }: { onClose: () => void }) {
       <Field label="Name">
         <Input placeholder="Optional" value={name} onChange={(event) => setName(event.target.value)} />
       </Field>
-      <ErrorNotice error={add.error} />
-    </Dialog>
+    </FormDialog>
   );
 }

@@ -35,6 +35,10 @@ export function useAgentsOf(node?: string): AgentList {
   return useQuery(agentsQuery(node)).data ?? known;
 }
 
+/** The installed agents that can be given a prompt, and so can attempt a task. */
+export const usePromptableAgents = (node?: string) =>
+  useAgentsOf(node).agents.filter(({ installed, can }) => installed && can.prompt);
+
 /** Learns the agents of every node that has a project. */
 export function useLearnAgents() {
   const nodes = new Set(useProjects().data?.map((project) => project.node));

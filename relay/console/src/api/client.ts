@@ -16,6 +16,9 @@ export class ApiError extends Error {
   }
 }
 
+/** The code that the server gave a refusal, such as "conflict". */
+export const codeOf = (error: unknown) => (error instanceof ApiError ? error.code : undefined);
+
 export const token = savedStore("token", "");
 /** Why the server last refused the token; "" while it takes it. */
 export const rejection = createStore("");
@@ -28,10 +31,12 @@ async function send(request: Request): Promise<Response> {
     throw new ApiError(0, explainSilence(request.url, location.origin));
   });
   if (response.ok) return response;
-  const { message, code } = explainRefusal(response.status, (await response.json().catch(() => ({}))) as object);
+  const problem = (await response.json().catch(() => ({}))) as object;
+  const { message, code } = explainRefusal(response.status, problem);
   const error = new ApiError(response.status, response.status === 422 ? plainDetail(message) : message, code);
-  if (error.status === 401 && used && used === token.get() && !request.url.endsWith("/sign-in"))
-    rejection.set(error.message);
+  const usedCurrentToken = !!used && used === token.get();
+  const wasSigningIn = request.url.endsWith("/sign-in");
+  if (error.status === 401 && usedCurrentToken && !wasSigningIn) rejection.set(error.message);
   throw error;
 }
 
@@ -66,3 +71,9 @@ export async function allPages<P extends { nextCursor: string | null }>(
   } while (cursor);
   return pages;
 }
+
+/** The options that an infinite query needs for a list with a cursor. */
+export const cursors = {
+  initialPageParam: undefined as string | undefined,
+  getNextPageParam: (page: { nextCursor: string | null }) => page.nextCursor,
+};

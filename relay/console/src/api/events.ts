@@ -77,7 +77,7 @@ function apply(event: Event) {
   }
 }
 
-/** Keeps the cached lists level with the server. */
+/** Keeps the cached lists up to date with the server. */
 export function useEvents() {
   // Read beside the sessions, not after them.
   useQuery({ ...summariesQuery("open"), notifyOnChangeProps: [] });

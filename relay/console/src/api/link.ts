@@ -64,7 +64,7 @@ async function diagnose(id: string) {
   if (session.state === "trashed") throw new ApiError(409, "this session is in the trash");
   const server = session.server ?? session.node;
   if (!nodes.some((node) => node.name === server && node.up)) {
-    throw new ApiError(503, `node ${server} is down; run \`commander serve\` on it`);
+    throw new ApiError(503, `the server on ${server} is down; run \`commander up\` there`);
   }
 }
 

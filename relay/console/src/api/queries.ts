@@ -1,6 +1,6 @@
 import { QueryClient, queryOptions, useQuery, type QueryFilters } from "@tanstack/react-query";
 import { allPages, api, ApiError, body } from "./client";
-import { isPassing } from "./refusal";
+import { isTemporary } from "./refusal";
 import type { Session } from "./types";
 
 export const queryClient = new QueryClient({
@@ -8,7 +8,7 @@ export const queryClient = new QueryClient({
     queries: {
       staleTime: 10_000,
       networkMode: "always", // a server on this machine answers while the browser is "offline"
-      retry: (failures, error) => failures < 2 && error instanceof ApiError && isPassing(error.status),
+      retry: (failures, error) => failures < 2 && error instanceof ApiError && isTemporary(error.status),
     },
     mutations: { networkMode: "always" },
   },
@@ -55,14 +55,19 @@ export const useSessions = () => useQuery(sessionsQuery);
 export const useProjects = () => useQuery(projectsQuery);
 export const useNodes = () => useQuery(nodesQuery);
 
+export const useSession = (id?: string | null) => useSessions().data?.find((session) => session.id === id);
+export const useProject = (id?: string | null) => useProjects().data?.find((project) => project.id === id);
+
+/** For code outside a component, such as a menu's action. */
+export const cachedSessions = () => queryClient.getQueryData(sessionsQuery.queryKey) ?? [];
+export const cachedProjects = () => queryClient.getQueryData(projectsQuery.queryKey) ?? [];
+
 export function editSessions(edit: (sessions: Session[]) => Session[]) {
   // A list that is on its way was read before this change.
   const overtaken = queryClient.isFetching(sessionsQuery) > 0;
   queryClient.setQueryData(sessionsQuery.queryKey, (sessions) => sessions && edit(sessions));
   if (overtaken) void refetch(sessionsQuery);
 }
-
-export const cachedSessions = () => queryClient.getQueryData(sessionsQuery.queryKey) ?? [];
 
 /** A first scan changes thousands of conversations, so what follows from such changes is gathered. */
 export const GATHER_MS = 1000;
@@ -85,7 +90,8 @@ export function putSession(session: Session) {
   const before = cachedSessions().find((s) => s.id === session.id);
   const moved = before?.claude_session_id !== session.claude_session_id || before.state !== session.state;
   if (session.claude_session_id && moved) summariesChanged(session.state);
-  editSessions((all) =>
-    all.some((s) => s.id === session.id) ? all.map((s) => (s.id === session.id ? session : s)) : [...all, session],
-  );
+  editSessions((all) => {
+    const index = all.findIndex(({ id }) => id === session.id);
+    return index < 0 ? [...all, session] : all.with(index, session);
+  });
 }

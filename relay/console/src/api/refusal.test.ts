@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { explainRefusal, explainSilence, isPassing, THROTTLED } from "./refusal";
+import { explainRefusal, explainSilence, isTemporary, THROTTLED } from "./refusal";
 
 test.each([
   [429, { message: "Too Many Requests" }, /too many requests/, THROTTLED],
@@ -13,10 +13,10 @@ test.each([
 });
 
 test("silence is put down to the node only if the node was asked", () => {
-  expect(explainSilence("https://box.test/api/nodes", "https://box.test")).toContain("commander serve");
+  expect(explainSilence("https://box.test/api/nodes", "https://box.test")).toContain("commander up");
   expect(explainSilence("https://gateway.test/v1/api/nodes", "https://box.test")).toMatch(/gateway.test.*too many/);
 });
 
 test("a throttle is tried again, and a refusal is not", () => {
-  expect([0, 401, 404, 429, 500, 503].filter(isPassing)).toEqual([0, 429, 500, 503]);
+  expect([0, 401, 404, 429, 500, 503].filter(isTemporary)).toEqual([0, 429, 500, 503]);
 });

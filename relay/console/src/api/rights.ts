@@ -24,9 +24,9 @@ export function abilitiesOf(grant: Grant): { text: string; allowed: boolean }[] 
       allowed: !onlySweeps,
     },
     { text: "Watch every terminal and chat, with its history and its changes", allowed: watch },
-    { text: "Open, search and download every transcript", allowed: transcripts },
-    { text: "Run commands on your nodes through sessions, and delete conversations", allowed: control },
-    { text: "Make and revoke tokens, and change projects, personas, nodes, alerts and policies", allowed: admin },
+    { text: "Open, search and download every conversation", allowed: transcripts },
+    { text: "Run commands on your machines through sessions, and delete conversations", allowed: control },
+    { text: "Make and revoke tokens, and change projects, personas, machines, alerts and policies", allowed: admin },
     { text: "Run the sweep", allowed: admin || onlySweeps },
   ];
 }

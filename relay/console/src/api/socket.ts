@@ -20,7 +20,10 @@ interface Options<In> {
   diagnose: () => Promise<unknown>;
 }
 
+const FIRST_DELAY_MS = 250;
 const MAX_DELAY_MS = 5000;
+/** So many attempts may fail for no known reason before the user is told what to check. */
+const MAX_UNEXPLAINED = 3;
 const CONNECT_TIMEOUT_MS = 20_000;
 const TICK_MS = 5000;
 /**
@@ -65,7 +68,8 @@ export class Socket<In, Out = never> {
     this.#timer = setTimeout(() => this.#retry(), CONNECT_TIMEOUT_MS);
     ws.onopen = () => {
       clearTimeout(this.#timer);
-      this.#failures = this.#unexplained = 0;
+      this.#failures = 0;
+      this.#unexplained = 0;
       this.#options.onConnection({ state: "open" });
     };
     ws.onmessage = (event: MessageEvent<string>) => this.#options.onFrame(JSON.parse(event.data) as In);
@@ -95,7 +99,10 @@ export class Socket<In, Out = never> {
         if (isBack && !this.#ws && !this.#closed.signal.aborted) this.reconnect();
       });
     }
-    const delay = Math.min(MAX_DELAY_MS, 250 * 2 ** this.#failures++) * (0.75 + Math.random() / 2);
+    const backOff = Math.min(MAX_DELAY_MS, FIRST_DELAY_MS * 2 ** this.#failures);
+    // The jitter keeps a page's sockets from all trying at once.
+    const delay = backOff * (0.75 + Math.random() / 2);
+    this.#failures++;
     this.#timer = setTimeout(() => this.reconnect(), delay);
     const explain = (error: unknown) => {
       if (this.#closed.signal.aborted || this.#ws?.readyState === WebSocket.OPEN) return;
@@ -105,9 +112,10 @@ export class Socket<In, Out = never> {
     };
     diagnose().then(() => {
       // The page's policy names only the nodes that there were when it was loaded.
-      if (++this.#unexplained > 3)
+      this.#unexplained++;
+      if (this.#unexplained > MAX_UNEXPLAINED)
         explain(
-          "The API answers, but its socket does not. Reload this page, and check that any proxy passes WebSockets on",
+          "Commander answers, but sends no live updates. Reload this page, and check that any proxy allows WebSockets",
         );
     }, explain);
   }

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { CircleCheck, CircleSlash, FolderPlus, Play, Plus, SquareTerminal } from "lucide-react";
+import { CircleCheck, CircleSlash, FolderPlus, Play, SquareTerminal } from "lucide-react";
 import { lazy } from "react";
 import { useRights } from "../api/auth";
 import { api, body } from "../api/client";
@@ -16,7 +16,8 @@ import { withTypedAnswer } from "../requests/typed";
 import { ProblemNotice } from "../schedules/ProblemNotice";
 import { useTroubledSchedules } from "../schedules/queries";
 import { SessionRow } from "../sessions/SessionRow";
-import { needingYou } from "../sessions/status";
+import { StartButton } from "../sessions/StartButton";
+import { byLatestActivity, needingYou } from "../sessions/status";
 import { Button } from "../ui/Button";
 import { OnDemand } from "../ui/OnDemand";
 import { Page } from "../ui/Page";
@@ -78,18 +79,11 @@ function Overview({ sessions }: { sessions: Session[] }) {
   // A row that has unsent text stays where it was, also once its request has closed.
   const asking = sessions.filter((s) => s.state !== "trashed" && (s.requestId || typedFor.includes(s.id)));
   const needing = [...new Set([...asking, ...needingYou(sessions)])];
-  const rest = sessions
-    .filter((s) => s.state === "open" && !needing.includes(s))
-    .sort((a, b) => Date.parse(b.activeAt) - Date.parse(a.activeAt));
+  const rest = sessions.filter((s) => s.state === "open" && !needing.includes(s)).sort(byLatestActivity);
   const working = rest.filter((s) => s.activity === "working");
   if (needing.length + failed.length + rest.length === 0) {
-    const start = (
-      <Button variant="primary" icon={Plus} onClick={() => dialog.set({ kind: "newSession" })}>
-        Start a session
-      </Button>
-    );
     return (
-      <Empty icon={SquareTerminal} title="No open sessions" actions={control && start}>
+      <Empty icon={SquareTerminal} title="No open sessions" actions={<StartButton />}>
         Sessions that wait, finish or fail while you are away appear here.
       </Empty>
     );

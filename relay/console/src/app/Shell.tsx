@@ -1,5 +1,5 @@
 import { Compass, Lock, Unplug } from "lucide-react";
-import { useEffect, lazy } from "react";
+import { lazy, useEffect } from "react";
 import { Link, Route, Switch } from "wouter";
 import { useLearnAgents } from "../api/agents";
 import { useRights } from "../api/auth";
@@ -12,7 +12,7 @@ import { useStore } from "../lib/store";
 import { followKeyboard } from "../lib/viewport";
 import { CarryDialog } from "../machines/CarryDialog";
 import { ForkElsewhereDialog } from "../machines/ForkElsewhereDialog";
-import { AddProjectDialog } from "../projects/AddProjectDialog";
+import { AddProjectThenStart } from "../projects/AddProjectDialog";
 import { ProjectSettingsDialog } from "../projects/ProjectSettingsDialog";
 import { RemoveProjectDialog } from "../projects/RemoveProjectDialog";
 import { QueueDialog } from "../queue/QueueDialog";
@@ -22,11 +22,11 @@ import { NewTaskDialog } from "../tasks/NewTaskDialog";
 import { OutputDialog } from "../tasks/OutputDialog";
 import { ScriptsDialog } from "../tasks/ScriptsDialog";
 import { TreeDialog } from "../trees/TreeDialog";
+import { OnDemand } from "../ui/OnDemand";
 import { Page } from "../ui/Page";
 import { Boundary, Empty, Notice, Prose } from "../ui/states";
 import { useLayout } from "../workspace/layout";
 import { Workspace } from "../workspace/Workspace";
-import { OnDemand } from "../ui/OnDemand";
 import "./app.css";
 import { useAttention } from "./attention";
 import { dialog } from "./dialogs";
@@ -77,7 +77,7 @@ function Views() {
   const refusal = (
     <Page title="No access">
       <Empty icon={Lock} title="Your token cannot open this page" actions={home}>
-        Sign in with one that has more features.
+        Sign in with one that has more rights.
       </Empty>
     </Page>
   );
@@ -135,7 +135,7 @@ function Dialogs() {
     case "rename":
       return <RenameSession session={open.session} />;
     case "addProject":
-      return <AddProjectDialog />;
+      return <AddProjectThenStart />;
     case "projectSettings":
       return <ProjectSettingsDialog project={open.project} />;
     case "removeProject":

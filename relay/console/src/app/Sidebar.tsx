@@ -5,15 +5,16 @@ import { serverConnection } from "../api/events";
 import { useSessions } from "../api/queries";
 import { sidebarHidden, themeCommands } from "../commands/commands";
 import { keysOf } from "../commands/shortcuts";
+import { useFailedAttempts } from "../inbox/attempts";
 import { addressOf } from "../lib/address";
 import { useStore } from "../lib/store";
 import { ProjectList } from "../projects/ProjectList";
-import { useFailedAttempts } from "../inbox/attempts";
 import { useTroubledSchedules } from "../schedules/queries";
 import { needingYou } from "../sessions/status";
 import { Badge } from "../ui/Badge";
-import { IconButton } from "../ui/Button";
+import { Button, IconButton } from "../ui/Button";
 import { Menu } from "../ui/Menu";
+import { currentLayout, showSession } from "../workspace/layout";
 import { dialog } from "./dialogs";
 import { views } from "./routes";
 
@@ -68,17 +69,34 @@ export function GlobalButtons() {
   );
 }
 
+const connectionLooks = {
+  open: { tone: "success", text: "Connected" },
+  connecting: { tone: "neutral", text: "Connecting…" },
+  reconnecting: { tone: "warning", text: "Reconnecting…" },
+  refused: { tone: "warning", text: "Not connected" },
+};
+
+/** The first stop of the Tab key. It spares a keyboard the walk through every project and session. */
+function SkipSidebar() {
+  function skip() {
+    const { focused } = currentLayout();
+    if (focused) showSession(focused);
+    else document.querySelector<HTMLElement>(".page h1")?.focus();
+  }
+  return (
+    <Button className="skip-sidebar" onClick={skip}>
+      Jump to the content
+    </Button>
+  );
+}
+
 export function Sidebar() {
   const narrow = useStore(sidebarHidden);
   const { state } = useStore(serverConnection);
-  const [tone, text] =
-    state === "open"
-      ? ["success", "Connected"]
-      : state === "connecting"
-        ? ["neutral", "Connecting…"]
-        : ["warning", "Reconnecting…"];
+  const { tone, text } = connectionLooks[state];
   return (
     <aside className="sidebar" aria-label="Sidebar" data-narrow={narrow}>
+      <SkipSidebar />
       <div className="sidebar-head">
         <img src={addressOf("/icon.svg")} alt="" width={20} height={20} />
         <strong className="grow">Commander</strong>
@@ -93,7 +111,7 @@ export function Sidebar() {
         <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={() => dialog.set({ kind: "shortcuts" })} />
         <Menu
           icon={SunMoon}
-          label="Theme and account"
+          label="Theme and sign-out"
           items={[...themeCommands(), { label: "Sign out", icon: LogOut, divided: true, run: signOut }]}
         />
         <IconButton

@@ -10,12 +10,12 @@ import { pageTitle } from "../ui/Page";
 /** Counts what needs the user in the tab's title, and marks the tab's and the app's icon. */
 export function useAttention() {
   const title = useStore(pageTitle);
-  const projects = useProjects().data;
-  const muted = (id?: string) => projects?.some((p) => p.muted && p.id === id);
+  const projects = useProjects().data ?? [];
   const needing = [...needingYou(useSessions().data ?? []), ...useFailedAttempts(), ...useTroubledSchedules()];
-  const { length: count } = needing.filter(
-    (s) => !muted(s.project_id) && !muted(projects?.find((p) => p.id === s.project_id)?.parent),
-  );
+  // Muting a repository mutes its worktrees too.
+  const mutedIds = projects.filter((project) => project.muted).map((project) => project.id);
+  const silent = projects.filter(({ id, parent = "" }) => mutedIds.includes(id) || mutedIds.includes(parent));
+  const count = needing.filter((item) => !silent.some(({ id }) => id === item.project_id)).length;
 
   useEffect(() => {
     document.title = (count ? `(${count}) ` : "") + (title ? `${title} · Commander` : "Commander");

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useLocation } from "wouter";
-import { useSessions } from "../api/queries";
+import { useSession } from "../api/queries";
 import { closeDialog } from "../app/dialogs";
 import { IconButton } from "../ui/Button";
 import { Modal } from "../ui/Dialog";
@@ -9,7 +9,7 @@ import { FileHistory, type View } from "./FileHistory";
 
 /** The history of a file in the folder that a session works in. */
 export default function BlameDialog({ sessionId, path = "" }: { sessionId: string; path?: string }) {
-  const project = useSessions().data?.find(({ id }) => id === sessionId)?.project_id;
+  const project = useSession(sessionId)?.project_id;
   const [shown, show] = useState<{ path: string; view: View }>({ path, view: "blame" });
 
   // Reading or forking a conversation leads elsewhere.

@@ -1,8 +1,8 @@
 import { FileQuestion, LoaderCircle } from "lucide-react";
 import { useEffect, useMemo, useRef } from "react";
 import { VList, type VListHandle } from "virtua";
-import { cx, plural } from "../lib/format";
-import { Highlighted } from "../messages/Code";
+import { cx, formatNumber, plural } from "../lib/format";
+import { Highlighted, languageOf } from "../messages/Code";
 import { exact } from "../messages/text";
 import { Empty, Loaded, Notice } from "../ui/states";
 import { blocksOf, type Block } from "./blocks";
@@ -23,13 +23,13 @@ function Lines({ blame }: { blame: Blame }) {
 
   if (blame.total === 0) return <Empty icon={FileQuestion} title="This file is empty" />;
   const known = blame.lines.filter((line) => line.sid).length;
-  const conversations = new Set(blame.conversations.map(({ sid }) => sid)).size;
+  const authors = plural(new Set(blame.conversations.map(({ sid }) => sid)).size, "conversation");
   return (
     <>
       <p className="faint" role="status">
         {known === 0
           ? "No agent is known to have written any of its lines."
-          : `${plural(conversations, "conversation")} wrote ${known.toLocaleString("en")} of its ${plural(blame.total, "line")}.`}
+          : `${authors} wrote ${formatNumber(known)} of its ${plural(blame.total, "line")}.`}
         {blame.lines.some((line) => line.text === undefined) && " Your token shows only the lines that agents wrote."}
       </p>
       {!blame.complete && (
@@ -45,7 +45,7 @@ function Lines({ blame }: { blame: Blame }) {
 function Stretch({ block: { first, lines, continued }, blame }: { block: Block; blame: Blame }) {
   const conversation = blame.conversations.find(({ sid }) => sid === first.sid);
   const isNamed = (line: number) => line >= (blame.line ?? 0) && line <= (blame.lastLine ?? 0);
-  const language = /\.(\w+)$/.exec(blame.path)?.[1];
+  const language = languageOf(blame.path);
   return (
     <div className={cx("blame-block", conversation && "blame-known", continued && "blame-continued")}>
       <div className="blame-source">

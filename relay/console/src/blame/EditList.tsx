@@ -1,7 +1,7 @@
 import { FileQuestion, LoaderCircle } from "lucide-react";
-import { More } from "../history/More";
 import { exact } from "../messages/text";
 import { Badge } from "../ui/Badge";
+import { More } from "../ui/More";
 import { Empty, Loaded, Notice } from "../ui/states";
 import { useEdits, type Origin } from "./queries";
 import { Source } from "./Source";

@@ -1,10 +1,10 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
-import { api, body } from "../api/client";
+import { api, body, cursors } from "../api/client";
 import type { Conversation } from "../history/conversation";
-import { cursors, More } from "../history/More";
 import { plural } from "../lib/format";
 import { exact } from "../messages/text";
+import { More } from "../ui/More";
 import "./blame.css";
 import { filePath } from "./queries";
 

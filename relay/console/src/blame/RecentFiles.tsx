@@ -1,8 +1,8 @@
 import { FileSearch, LoaderCircle } from "lucide-react";
-import { More } from "../history/More";
 import { formatAgo, formatTime } from "../lib/format";
 import { exact, readable } from "../messages/text";
 import { Badge } from "../ui/Badge";
+import { More } from "../ui/More";
 import { Empty, Loaded, Notice } from "../ui/states";
 import { useRecentFiles, type Origin } from "./queries";
 

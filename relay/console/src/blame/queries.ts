@@ -1,7 +1,7 @@
 import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { allPages, api, body } from "../api/client";
+import { allPages, api, body, cursors } from "../api/client";
 import type { Schemas } from "../api/types";
-import { cursors } from "../history/More";
+import { withQuery } from "../lib/query";
 
 export type Blame = Schemas["Blame"];
 
@@ -53,6 +53,5 @@ export const useRecentFiles = ({ project }: Origin, match: string) =>
 
 /** The address of a file's page. */
 export function filePath(place: { path?: string; project?: string; node?: string; view?: string }) {
-  const query = new URLSearchParams(Object.entries(place).flatMap(([name, value]) => (value ? [[name, value]] : [])));
-  return `/history/file${query.size > 0 ? "?" : ""}${query.toString()}`;
+  return withQuery("/history/file", place);
 }

@@ -2,8 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { CheckCheck, CircleCheck, FolderX, GitBranch, RefreshCw, Send, Undo2, X } from "lucide-react";
 import { useDeferredValue, useEffect, useMemo, useState } from "react";
 import { useRights } from "../api/auth";
-import { ApiError } from "../api/client";
-import { useProjects } from "../api/queries";
+import { codeOf } from "../api/client";
+import { useProject } from "../api/queries";
 import type { Session } from "../api/types";
 import { BlameButton } from "../blame/BlameButton";
 import { LandButtons } from "../landing/LandButtons";
@@ -20,6 +20,7 @@ import { showChanges } from "../workspace/layout";
 import { markReviewed } from "./actions";
 import { DiffView } from "./DiffView";
 import { saveComment } from "./editor";
+import { isViewed, marksByPath } from "./items";
 import { reviewQuery, useChanges, type Base, type Changes, type File, type Review } from "./queries";
 import { RevertsDialog } from "./RevertsDialog";
 import { SendDialog } from "./SendDialog";
@@ -35,7 +36,7 @@ function describeTotal(total: number, files: File[]) {
 
 export default function ChangesPanel({ session: { id, project_id, activity } }: { session: Session }) {
   const { control } = useRights();
-  const project = useProjects().data?.find((p) => p.id === project_id);
+  const project = useProject(project_id);
   const [chosen, choose] = useState<Base>();
   const [dialog, setDialog] = useState<"send" | "reverts">();
   const base = chosen ?? (project?.base ? "branch" : "head");
@@ -43,7 +44,7 @@ export default function ChangesPanel({ session: { id, project_id, activity } }: 
   const review = useQuery(reviewQuery(id));
   const { data, error, refetch } = query;
   useEffect(() => void refetch({ cancelRefetch: false }), [activity, refetch]);
-  const code = error instanceof ApiError ? error.code : undefined;
+  const code = codeOf(error);
   // What it was compared with has been deleted.
   if ((code === "no_base" && base === "branch") || (code === "no_review" && base === "review")) choose("head");
 
@@ -126,8 +127,8 @@ function Files({ id, base, onBase, changes, review, error }: FilesProps) {
   const found = useMemo(() => files.filter((file) => file.path.toLowerCase().includes(sought)), [files, sought]);
 
   const sum = (key: "additions" | "deletions") => files.reduce((count, file) => count + file[key], 0);
-  const marks = new Map(review?.viewed.map((mark) => [mark.path, mark.fingerprint]));
-  const viewed = files.filter((file) => marks.has(file.path) && marks.get(file.path) === file.fingerprint).length;
+  const marks = marksByPath(review?.viewed);
+  const viewed = files.filter((file) => isViewed(file, marks)).length;
   const bases: { value: Base; label: string }[] = [{ value: "head", label: "Uncommitted" }];
   if (baseBranch) bases.push({ value: "branch", label: `Since ${baseBranch}` });
   if (review?.reviewedAt) bases.push({ value: "review", label: "Since review" });
@@ -156,7 +157,7 @@ function Files({ id, base, onBase, changes, review, error }: FilesProps) {
       </div>
       {files.length === 0 ? (
         <Empty icon={CircleCheck} title="No changes">
-          Nothing differs from {compared}.
+          Nothing differs from {compared}. Files that change in this project appear here, for you to review.
         </Empty>
       ) : (
         <>
@@ -165,7 +166,7 @@ function Files({ id, base, onBase, changes, review, error }: FilesProps) {
             key={`${base} ${sought}`}
             sessionId={id}
             base={base}
-            changes={{ files: found }}
+            files={found}
             review={control ? review : undefined}
           />
         </>

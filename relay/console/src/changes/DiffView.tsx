@@ -7,10 +7,10 @@ import { DiffContext, notesByPath, type Diff } from "./context";
 import { parseEditing, placeStore } from "./editor";
 import { FileFoot } from "./FileFoot";
 import { FileHead } from "./FileHead";
-import { CHUNK, itemsOf, rowsOfFile, type Alone } from "./items";
+import { CHUNK, isViewed, itemsOf, marksByPath, rowsOfFile, type Alone, type Item } from "./items";
 import { Lines } from "./Lines";
 import { locate } from "./patch";
-import { aloneQuery, type Base, type Changes, type File, type Review } from "./queries";
+import { aloneQuery, type Base, type File, type Review } from "./queries";
 
 /** The item that sticks to the top: the head of the file that is there. */
 const StuckContext = createContext(0);
@@ -22,6 +22,17 @@ function Slot({ index, style, ref, children }: CustomItemComponentProps) {
       {children}
     </div>
   );
+}
+
+function drawItem(item: Item, index: number) {
+  switch (item.kind) {
+    case "head":
+      return <FileHead key={item.key} file={item.file} open={item.open} index={index} />;
+    case "lines":
+      return <Lines key={item.key} file={item.patched} start={item.start} />;
+    case "foot":
+      return <FileFoot key={item.key} file={item.file} patched={item.patched} alone={item.alone} />;
+  }
 }
 
 /** Reads on demand what the list of changes had no room for, and the lines that did not change. */
@@ -56,13 +67,13 @@ function useAlone(sessionId: string, base: Base, files: File[]) {
 interface Props {
   sessionId: string;
   base: Base;
-  changes: Pick<Changes, "files">;
+  files: File[];
   /** Without it, the diff is only read. */
   review?: Review;
 }
 
 /** A diff of any size. It fills its parent, and scrolls. */
-export function DiffView({ sessionId, base, changes: { files }, review }: Props) {
+export function DiffView({ sessionId, base, files, review }: Props) {
   const list = useRef<VirtualizerHandle>(null);
   const [chosen, setChosen] = useState(new Map<string, boolean>());
   const [topHead, setTopHead] = useState(0);
@@ -71,12 +82,14 @@ export function DiffView({ sessionId, base, changes: { files }, review }: Props)
   const drafts = review?.drafts;
   const editing = useMemo(() => drafts && parseEditing(savedPlace), [drafts, savedPlace]);
   const marks = review?.viewed;
-  const viewed = useMemo(() => new Map(marks?.map((mark) => [mark.path, mark.fingerprint])), [marks]);
+  const viewed = useMemo(() => marksByPath(marks), [marks]);
 
   const items = useMemo(() => {
-    const isViewed = (file: File) => viewed.has(file.path) && viewed.get(file.path) === file.fingerprint;
-    const choice = (file: File) =>
-      chosen.get(file.path) ?? (file.path === editing?.path ? true : isViewed(file) ? false : undefined);
+    function choice(file: File) {
+      if (chosen.has(file.path)) return chosen.get(file.path);
+      if (file.path === editing?.path) return true;
+      return isViewed(file, viewed) ? false : undefined;
+    }
     return itemsOf(files, choice, alone);
   }, [files, chosen, viewed, alone, editing?.path]);
 
@@ -114,15 +127,7 @@ export function DiffView({ sessionId, base, changes: { files }, review }: Props)
       <DiffContext value={diff}>
         <StuckContext value={topHead}>
           <Virtualizer ref={list} data={items} item={Slot} keepMounted={kept} bufferSize={400} onScroll={followTop}>
-            {(item, index) =>
-              item.kind === "head" ? (
-                <FileHead key={item.key} file={item.file} open={item.open} index={index} />
-              ) : item.kind === "lines" ? (
-                <Lines key={item.key} file={item.patched} start={item.start} />
-              ) : (
-                <FileFoot key={item.key} file={item.file} patched={item.patched} alone={item.alone} />
-              )
-            }
+            {drawItem}
           </Virtualizer>
         </StuckContext>
       </DiffContext>

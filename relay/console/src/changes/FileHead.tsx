@@ -10,6 +10,7 @@ import { attempt, copyText, toastError } from "../ui/toast";
 import { markViewed, revertFile } from "./actions";
 import { useDiff } from "./context";
 import { openEditor } from "./editor";
+import { isViewed } from "./items";
 import type { File } from "./queries";
 
 const badges: Partial<Record<File["status"], [string, Tone]>> = {
@@ -30,7 +31,7 @@ const revertLabels = {
 export const FileHead = memo(function FileHead({ file, open, index }: { file: File; open: boolean; index: number }) {
   const { sessionId, base, viewed, notes, choose, whole, showWhole } = useDiff();
   const { path } = file;
-  const isViewed = viewed.has(path) && viewed.get(path) === file.fingerprint;
+  const isMarked = isViewed(file, viewed);
   const comments = notes?.get(path)?.filter((note) => note.place.id).length ?? 0;
   const badge = file.folder ? folderBadge : badges[file.status];
   const hasLines = file.status !== "deleted" && !file.binary && !path.endsWith("/");
@@ -81,7 +82,7 @@ export const FileHead = memo(function FileHead({ file, open, index }: { file: Fi
             <b>{exact(path.slice(cut))}</b>
           </span>
           <span className="change-facts">
-            {viewed.has(path) && !isViewed && <Badge tone="warning">Changed since viewed</Badge>}
+            {viewed.has(path) && !isMarked && <Badge tone="warning">Changed since viewed</Badge>}
             {comments > 0 && (
               <Badge tone="accent" icon={MessageSquare} title={plural(comments, "comment")}>
                 {comments}
@@ -95,7 +96,7 @@ export const FileHead = memo(function FileHead({ file, open, index }: { file: Fi
         {notes && (
           <>
             <label className="checkbox change-viewed" title="Viewed">
-              <input type="checkbox" checked={isViewed} onChange={(event) => mark(event.target.checked)} />
+              <input type="checkbox" checked={isMarked} onChange={(event) => mark(event.target.checked)} />
               <span>Viewed</span>
             </label>
             <Menu label="File actions" items={actions} />

@@ -1,8 +1,9 @@
 import { Fragment, memo, useDeferredValue, useMemo, type KeyboardEvent, type MouseEvent } from "react";
-import { mediaStore } from "../lib/device";
+import { touch } from "../lib/device";
 import { cx } from "../lib/format";
 import { useStore } from "../lib/store";
-import { Highlighted } from "../messages/Code";
+import { Highlighted, languageOf } from "../messages/Code";
+import { lineTags } from "../messages/DiffLines";
 import { exact } from "../messages/text";
 import { useDiff } from "./context";
 import { CHUNK, rowsOfFile } from "./items";
@@ -11,13 +12,8 @@ import { locate, spanBetween, type Row } from "./patch";
 import type { File } from "./queries";
 import { beginDrag, drag, dragOver, pickRow } from "./selection";
 
-/** A finger can neither drag nor hold Shift, so its second tap makes the range. */
-const touch = mediaStore("(pointer: coarse)");
-
 /** Colouring a longer line, as of minified code, could take more than a frame. */
 const MAX_COLOURED = 500;
-
-const tags = { added: "ins", removed: "del", same: "span", hunk: "span" } as const;
 
 interface LineProps {
   row: Row;
@@ -28,7 +24,7 @@ interface LineProps {
 }
 
 const Line = memo(function Line({ row, index, language, marked, commentable }: LineProps) {
-  const Tag = tags[row.kind];
+  const Tag = lineTags[row.kind];
   const number = row.next ?? row.old;
   const coloured = row.kind !== "hunk" && row.text.length <= MAX_COLOURED;
   return (
@@ -79,12 +75,14 @@ export const Lines = memo(function Lines({ file, start }: { file: File; start: n
   const dragged = useStore(drag);
   const spans = [...placed.map(({ span }) => span), dragged?.file === file && spanBetween(dragged.from, dragged.to)];
   // The text is painted first, and coloured when there is time.
-  const language = useDeferredValue<string | undefined>(/\.(\w+)$/.exec(file.path)?.[1], "");
+  const language = useDeferredValue<string | undefined>(languageOf(file.path), "");
 
   const picking = notes && {
     onClick(event: MouseEvent) {
       const target = targetOf(event);
-      if (target?.onButton) pickRow(sessionId, file, target.row, event.shiftKey || touch.get());
+      // A finger can neither drag nor hold Shift, so its second tap makes the range.
+      const extendsRange = event.shiftKey || touch.get();
+      if (target?.onButton) pickRow(sessionId, file, target.row, extendsRange);
     },
     onMouseDown(event: MouseEvent) {
       const target = targetOf(event);

@@ -25,7 +25,7 @@ export function RevertsDialog({ id, onClose }: { id: string; onClose: () => void
         {({ reverts }) =>
           reverts.length === 0 ? (
             <Empty icon={Undo2} title="No reverted files">
-              A file that you revert is kept, and can be brought back here.
+              A file that you revert is kept, and can be restored here.
             </Empty>
           ) : (
             <ul className="comment-list">
@@ -34,7 +34,7 @@ export function RevertsDialog({ id, onClose }: { id: string; onClose: () => void
                   <span className="grow change-path">{exact(revert.path)}</span>
                   <span className="faint">{formatAgo(revert.revertedAt)}</span>
                   <Button busy={undo.isPending && undo.variables === revert.id} onClick={() => undo.mutate(revert.id)}>
-                    Bring back
+                    Restore
                   </Button>
                 </li>
               ))}

@@ -1,14 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
-import { Send, Trash2 } from "lucide-react";
+import { Trash2 } from "lucide-react";
 import { api, body, byId } from "../api/client";
 import { plural, sentence } from "../lib/format";
 import { useDraft } from "../lib/store";
 import { exact } from "../messages/text";
 import { announceQueued } from "../queue/actions";
-import { Button, IconButton } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
+import { IconButton } from "../ui/Button";
 import { Field, Textarea } from "../ui/Field";
-import { ErrorNotice } from "../ui/states";
+import { FormDialog } from "../ui/FormDialog";
 import { attempt, toast } from "../ui/toast";
 import { changesChanged, removeDraft, reviewChanged } from "./actions";
 import { Quote } from "./Notes";
@@ -30,18 +29,13 @@ export function SendDialog({ id, drafts, onClose }: { id: string; drafts: Draft[
   });
   const empty = drafts.length === 0 && !text.trim();
   return (
-    <Dialog
+    <FormDialog
       title="Send review"
       onClose={onClose}
-      onSubmit={() => !empty && !send.isPending && send.mutate()}
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" icon={Send} disabled={empty} busy={send.isPending}>
-            Send {drafts.length > 0 && plural(drafts.length, "comment")}
-          </Button>
-        </>
-      }
+      onSubmit={() => send.mutate()}
+      verb={drafts.length > 0 ? `Send ${plural(drafts.length, "comment")}` : "Send"}
+      disabled={empty}
+      action={send}
     >
       <Field label="About the changes as a whole" hint="The agent gets all of this as one prompt, once it is idle.">
         <Textarea data-autofocus rows={3} value={text} onChange={(event) => setText(event.target.value)} />
@@ -61,7 +55,6 @@ export function SendDialog({ id, drafts, onClose }: { id: string; drafts: Draft[
           </li>
         ))}
       </ul>
-      <ErrorNotice error={send.error} />
-    </Dialog>
+    </FormDialog>
   );
 }

@@ -33,7 +33,5 @@ export function useDiff(): Diff {
 export function notesByPath(drafts: Draft[], editing?: Editing): Map<string, Note[]> {
   const notes = drafts.map((place): Note => ({ kind: "draft", place })).filter(({ place }) => place.id !== editing?.id);
   if (editing) notes.push({ kind: "editor", place: editing });
-  const byPath = new Map<string, Note[]>();
-  for (const note of notes) byPath.set(note.place.path, [...(byPath.get(note.place.path) ?? []), note]);
-  return byPath;
+  return Map.groupBy(notes, (note) => note.place.path);
 }

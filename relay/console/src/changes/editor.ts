@@ -29,20 +29,21 @@ export function closeEditor(session: string) {
   textStore(session).set("");
 }
 
+const rewriteDraft = (id: string, draft: string, text: string) =>
+  body(api.PATCH("/api/sessions/{id}/review/drafts/{draft}", { params: { path: { id, draft } }, body: { text } }));
+
+function addDraft(id: string, place: Place, text: string) {
+  // The line break tells an empty line from no quote.
+  const quote = `${shortened(place.quote ?? "")}\n`;
+  return body(api.POST("/api/sessions/{id}/review/drafts", { ...byId(id), body: { ...place, quote, text } }));
+}
+
 async function save(id: string) {
   const editing = parseEditing(placeStore(id).get());
   const text = textStore(id).get();
   if (editing && text.trim()) {
-    const { id: draft, quote = "", ...place } = editing;
-    const saved = await body(
-      draft
-        ? api.PATCH("/api/sessions/{id}/review/drafts/{draft}", { params: { path: { id, draft } }, body: { text } })
-        : // The line break tells an empty line from no quote.
-          api.POST("/api/sessions/{id}/review/drafts", {
-            ...byId(id),
-            body: { ...place, quote: `${shortened(quote)}\n`, text },
-          }),
-    );
+    const draft = editing.id;
+    const saved = await (draft ? rewriteDraft(id, draft, text) : addDraft(id, editing, text));
     editReview(id, (review) => ({
       ...review,
       drafts: draft ? review.drafts.map((d) => (d.id === draft ? saved : d)) : [...review.drafts, saved],

@@ -1,6 +1,6 @@
 // A diff as the flat list that is scrolled. Only the items in view are drawn, and only their patches are parsed.
 import { countRows, rowsOf, type Row } from "./patch";
-import type { Changes, File } from "./queries";
+import type { Changes, File, Review } from "./queries";
 
 /** How many rows make an item. More would make a frame long, and fewer the list. */
 export const CHUNK = 12;
@@ -60,3 +60,11 @@ export function itemsOf(files: File[], choice: (file: File) => boolean | undefin
   for (const file of files) add(file, opensUnasked(file));
   return items;
 }
+
+/** The fingerprint that each marked path had when it was viewed. */
+export const marksByPath = (marks: Review["viewed"] = []) =>
+  new Map(marks.map((mark) => [mark.path, mark.fingerprint]));
+
+/** Whether a file is marked as viewed, and has not changed since. */
+export const isViewed = ({ path, fingerprint }: File, marks: Map<string, string>) =>
+  marks.has(path) && marks.get(path) === fingerprint;

@@ -17,7 +17,8 @@ export interface Span {
 /** Where a comment is. */
 export type Place = Omit<Schemas["Comment"], "text">;
 
-function hunksOf(patch: string): string {
+/** A patch without its headers. */
+export function hunksOf(patch: string): string {
   const start = patch.search(/^@@ /m);
   return start < 0 ? "" : patch.slice(start);
 }

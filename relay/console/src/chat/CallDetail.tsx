@@ -1,5 +1,5 @@
 import { exact, readable } from "../messages/text";
-import { flagsIn, inputText, ToolInput } from "../messages/ToolCall";
+import { flagsIn, inputText, ToolInput } from "../messages/ToolInput";
 import { Badge } from "../ui/Badge";
 import type { ChatRequest } from "./frames";
 

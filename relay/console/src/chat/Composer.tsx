@@ -3,25 +3,22 @@ import { ArrowUp, FileText, Square, X } from "lucide-react";
 import { useEffect, useLayoutEffect, useRef, useState, type KeyboardEvent } from "react";
 import type { Link } from "../api/link";
 import { uploadFile } from "../api/upload";
-import { mediaStore } from "../lib/device";
-import { isImeKey } from "../lib/ime";
+import { touch } from "../lib/device";
+import { isEscape } from "../lib/ime";
+import { unsentPart, useStore } from "../lib/store";
 import { QueueTextButton } from "../queue/QueueControls";
 import type { SurfaceProps } from "../sessions/surface";
 import { AttachButton } from "../ui/AttachButton";
 import { IconButton } from "../ui/Button";
 import { Select } from "../ui/Field";
+import { isSendKey } from "../ui/PromptField";
 import { toast, toastError } from "../ui/toast";
+import { focus } from "../workspace/layout";
 import type { ChatOut, ChatSettings } from "./frames";
 import type { Outbox } from "./outbox";
 
 /** The server closes a socket that sends a frame of over 1 MiB. */
 const MAX_MESSAGE_BYTES = 1_000_000;
-
-/** With a keyboard on the screen, Enter is a new line, and the focus is not taken unasked. */
-const touch = mediaStore("(pointer: coarse)");
-
-const choices = (offered: ChatSettings["models"]) =>
-  offered.map((choice): [string, string] => [choice.value, choice.displayName]);
 
 /** Shows what the server says is in force, so a change that is refused does not appear to have been made. */
 function Setting({
@@ -33,7 +30,7 @@ function Setting({
 }: {
   label: string;
   value: string;
-  options: [string, string][];
+  options: ChatSettings["models"];
   disabled: boolean;
   onChange: (value: string) => void;
 }) {
@@ -46,10 +43,10 @@ function Setting({
       disabled={disabled}
       onChange={(event) => onChange(event.target.value)}
     >
-      {!options.some(([option]) => option === value) && <option value={value}>{value || label}</option>}
-      {options.map(([option, name]) => (
-        <option key={option} value={option}>
-          {name}
+      {!options.some((option) => option.value === value) && <option value={value}>{value || label}</option>}
+      {options.map((option) => (
+        <option key={option.value} value={option.value}>
+          {option.displayName}
         </option>
       ))}
     </Select>
@@ -74,10 +71,11 @@ export function Composer({ session, shown, focused, agent, link, outbox, setting
   const [previews] = useState(() => new Map<string, string>());
   useEffect(() => () => previews.forEach((url) => URL.revokeObjectURL(url)), [previews]);
 
+  const focusRequest = useStore(focus);
   useEffect(() => {
     const pane = field.current?.closest(".pane");
     if (shown && focused && !touch.get() && !pane?.contains(document.activeElement)) field.current?.focus();
-  }, [shown, focused]);
+  }, [shown, focused, focusRequest]);
 
   useLayoutEffect(() => {
     if (!field.current || !shown) return;
@@ -116,9 +114,8 @@ export function Composer({ session, shown, focused, agent, link, outbox, setting
   const interrupt = () => link.send({ type: "chat_interrupt" });
 
   function onKeyDown(event: KeyboardEvent) {
-    if (isImeKey(event)) return;
-    if (event.key === "Escape" && busy) interrupt();
-    if (event.key !== "Enter" || event.shiftKey || (touch.get() && !event.ctrlKey && !event.metaKey)) return;
+    if (isEscape(event) && busy) interrupt();
+    if (!isSendKey(event)) return;
     event.preventDefault();
     send();
   }
@@ -129,17 +126,7 @@ export function Composer({ session, shown, focused, agent, link, outbox, setting
       onDragOver={(event) => event.dataTransfer.types.includes("Files") && event.preventDefault()}
       onDrop={(event) => take(event, event.dataTransfer)}
     >
-      {files.length > 0 && (
-        <ul className="attachments" aria-label="Attachments">
-          {files.map(({ name, path }) => (
-            <li key={path}>
-              {previews.has(path) ? <img src={previews.get(path)} alt="" /> : <FileText />}
-              <span className="truncate">{name}</span>
-              <IconButton icon={X} label={`Remove ${name}`} onClick={() => outbox.detach([path])} />
-            </li>
-          ))}
-        </ul>
-      )}
+      {files.length > 0 && <Attachments outbox={outbox} previews={previews} />}
       <textarea
         ref={field}
         rows={1}
@@ -156,14 +143,14 @@ export function Composer({ session, shown, focused, agent, link, outbox, setting
         <Setting
           label="Model"
           value={settings.model}
-          options={choices(settings.models)}
+          options={settings.models}
           disabled={!usable}
           onChange={(model) => link.send({ type: "chat_set", model })}
         />
         <Setting
           label="Permission mode"
           value={settings.permissionMode}
-          options={choices(settings.modes ?? [])}
+          options={settings.modes ?? []}
           disabled={!usable}
           onChange={(permissionMode) => link.send({ type: "chat_set", permissionMode })}
         />
@@ -172,7 +159,7 @@ export function Composer({ session, shown, focused, agent, link, outbox, setting
           <QueueTextButton
             session={session}
             text={text}
-            onQueued={(queued) => text.startsWith(queued) && outbox.setText(text.slice(queued.length).trimStart())}
+            onQueued={(queued) => outbox.setText(unsentPart(text, queued))}
           />
         )}
         {busy && (
@@ -190,5 +177,20 @@ export function Composer({ session, shown, focused, agent, link, outbox, setting
         />
       </div>
     </div>
+  );
+}
+
+/** `previews` has the address of each image, by its path. */
+function Attachments({ outbox, previews }: { outbox: Outbox; previews: Map<string, string> }) {
+  return (
+    <ul className="attachments" aria-label="Attachments">
+      {outbox.files.map(({ name, path }) => (
+        <li key={path}>
+          {previews.has(path) ? <img src={previews.get(path)} alt="" /> : <FileText />}
+          <span className="truncate">{name}</span>
+          <IconButton icon={X} label={`Remove ${name}`} onClick={() => outbox.detach([path])} />
+        </li>
+      ))}
+    </ul>
   );
 }

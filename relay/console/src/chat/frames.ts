@@ -5,4 +5,4 @@ export type ChatOut = Schemas["ChatClientFrame"];
 export type ChatRequest = Schemas["ChatRequest"];
 export type ChatSettings = Omit<Schemas["ChatSettingsFrame"], "type">;
 export type Skipped = Schemas["ChatSkipped"];
-export type Partial = Schemas["PartialReply"];
+export type PartialReply = Schemas["PartialReply"];

@@ -1,6 +1,6 @@
 import type { Schemas } from "../api/types";
 import type { Message } from "../messages/context";
-import type { ChatIn, ChatRequest, ChatSettings, Partial, Skipped } from "./frames";
+import type { ChatIn, ChatRequest, ChatSettings, PartialReply, Skipped } from "./frames";
 
 export interface Chat {
   /** False until the history has come. */
@@ -12,14 +12,14 @@ export interface Chat {
   start: number;
   /** The transcript has messages before these. */
   truncated: boolean;
-  partial: Partial;
+  partial: PartialReply;
   requests: ChatRequest[];
   settings: ChatSettings;
   /** How many of the agent's messages were broken, unknown or too large. */
   skipped: number;
 }
 
-const nothing: Partial = { text: "", thinking: "" };
+const nothing: PartialReply = { text: "", thinking: "" };
 
 export const noChat: Chat = {
   loaded: false,

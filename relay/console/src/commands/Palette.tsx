@@ -8,12 +8,13 @@ import { summariesQuery } from "../api/summaries";
 import type { Project, Session } from "../api/types";
 import { closeDialog, dialog } from "../app/dialogs";
 import { navigate } from "../lib/address";
+import { joinFacts } from "../lib/format";
 import { isImeKey } from "../lib/ime";
 import { projectActions } from "../projects/actions";
 import { placeOf, projectLabel } from "../projects/tree";
 import { editSession, restoreSession, sessionActions } from "../sessions/actions";
 import { topicOf } from "../sessions/SessionName";
-import { needingYou, StatusIcon, statusOf } from "../sessions/status";
+import { byLatestActivity, needingYou, StatusIcon, statusOf } from "../sessions/status";
 import { Modal } from "../ui/Dialog";
 import type { MenuItems } from "../ui/Menu";
 import { attempt, toastButtons } from "../ui/toast";
@@ -49,7 +50,7 @@ function waysBack(sessions: Session[], projects: Project[]): Entry[] {
     .filter((session) => session.state !== "open")
     .sort((a, b) => putAwayAt(b) - putAwayAt(a))
     .map(({ id, name, state, project_id }) => ({
-      group: "Bring back",
+      group: "Archive and trash",
       label: `${state === "trashed" ? "Restore" : "Unarchive"} “${name}”`,
       detail: `${placeOf(project_id, projects)} · ${state === "trashed" ? "In the trash" : "Archived"}`,
       putAway: true,
@@ -67,11 +68,10 @@ function useEntries(query: string): Entry[] {
   const sessions = useSessions().data ?? [];
   const all = sessions.filter((s) => s.state === "open" || (query && s.state === "archived"));
   const current = sessions.find((s) => s.id === currentLayout().focused);
+  const otherSessions = sessions.filter((s) => s !== current);
   const project = projects.find((p) => p.id === current?.project_id);
   const { undos, others } = toastButtons();
-  const ranked = [
-    ...new Set([...needingYou(all), ...all.toSorted((a, b) => Date.parse(b.activeAt) - Date.parse(a.activeAt))]),
-  ];
+  const ranked = [...new Set([...needingYou(all), ...all.toSorted(byLatestActivity)])];
   const listed = query ? ranked : ranked.filter((s) => s !== current).slice(0, SESSIONS_AT_REST);
   const summaries = useQuery(summariesQuery("open")).data; // the archived may be thousands
   const topic = (session: Session) => topicOf(session, summaries?.[session.claude_session_id ?? ""]);
@@ -79,7 +79,7 @@ function useEntries(query: string): Entry[] {
     ...listed.map((session) => ({
       group: session.state === "archived" ? "Archived sessions" : "Sessions",
       putAway: session.state === "archived",
-      label: [session.name, topic(session)].filter(Boolean).join(" · "),
+      label: joinFacts([session.name, topic(session)]),
       detail: `${placeOf(session.project_id, projects)} · ${statusOf(session).label}`,
       icon: <StatusIcon status={statusOf(session)} />,
       run: (beside: boolean) => (beside ? showBeside : showSession)(session.id),
@@ -94,12 +94,7 @@ function useEntries(query: string): Entry[] {
       icon: <Plus />,
       run: () => dialog.set({ kind: "newSession", projectId: p.id }),
     })),
-    ...(rights.control && query
-      ? waysBack(
-          sessions.filter((s) => s !== current),
-          projects,
-        )
-      : []),
+    ...(rights.control && query ? waysBack(otherSessions, projects) : []),
   ];
   const found = rank(entries, query, MAX_ENTRIES);
   if (query && rights.transcripts) {

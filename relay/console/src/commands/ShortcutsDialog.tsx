@@ -7,7 +7,7 @@ import { keysOf, shortcuts, type Shortcut } from "./shortcuts";
 const rows = [
   ...(Object.keys(shortcuts) as Shortcut[]).map((name) => [shortcuts[name].label, keysOf(name)]),
   ["Paste text or an image", isApple ? "⌘V" : "Ctrl+V"],
-  ["New line in an agent's prompt", isApple ? "⇧↩" : "Shift+Enter"],
+  ["New line in an agent’s prompt", isApple ? "⇧↩" : "Shift+Enter"],
   ["Select while an agent has the mouse", isApple ? "⌥ drag" : "Shift+drag"],
   ["Open a session to the side", isApple ? "⌥ click" : "Alt+click"],
 ];

@@ -2,6 +2,7 @@ import {
   ArrowLeft,
   ArrowRight,
   ArrowRightLeft,
+  Bell,
   Columns2,
   FileDiff,
   FolderPlus,
@@ -21,6 +22,7 @@ import {
   SquareTerminal,
   Sun,
   Trash2,
+  UserRound,
   X,
   ZoomIn,
   ZoomOut,
@@ -28,7 +30,7 @@ import {
 } from "lucide-react";
 import { useEffect, useEffectEvent } from "react";
 import { signOut, useRights, type Rights } from "../api/auth";
-import { queryClient, sessionsQuery } from "../api/queries";
+import { cachedSessions } from "../api/queries";
 import { dialog } from "../app/dialogs";
 import { views } from "../app/routes";
 import { navigate } from "../lib/address";
@@ -42,6 +44,7 @@ import { toast, toastButtons } from "../ui/toast";
 import {
   closeTab,
   currentLayout,
+  moveTab,
   showBeside,
   showChanges,
   showOnly,
@@ -53,10 +56,8 @@ import { keysOf, shortcutOf, shortcuts, type Shortcut } from "./shortcuts";
 
 export const sidebarHidden = savedStore("sidebarHidden", false);
 
-const sessions = () => queryClient.getQueryData(sessionsQuery.queryKey) ?? [];
-
 function nextNeeding() {
-  const queue = needingYou(sessions());
+  const queue = needingYou(cachedSessions());
   const next = queue[(queue.findIndex((s) => s.id === currentLayout().focused) + 1) % queue.length];
   if (next) showSession(next.id);
   else toast("Nothing needs you");
@@ -64,12 +65,10 @@ function nextNeeding() {
 
 export function toggleSplit() {
   const { panes, focused } = currentLayout();
-  const other = [
-    ...tabs.get().toReversed(),
-    ...sessions()
-      .filter((s) => s.state === "open")
-      .map((s) => s.id),
-  ].find((id) => id !== focused);
+  const openIds = cachedSessions()
+    .filter((s) => s.state === "open")
+    .map((s) => s.id);
+  const other = [...tabs.get().toReversed(), ...openIds].find((id) => id !== focused);
   if (focused && panes.length > 1) showOnly(focused);
   else if (other) showBeside(other);
   else toast("Start a second session to split the view");
@@ -77,12 +76,11 @@ export function toggleSplit() {
 
 function focusSidebar() {
   sidebarHidden.set(false);
-  requestAnimationFrame(() =>
-    (
-      document.querySelector<HTMLElement>(".sidebar [aria-current]") ??
-      document.querySelector<HTMLElement>(".sidebar a")
-    )?.focus(),
-  );
+  requestAnimationFrame(() => {
+    const current = document.querySelector<HTMLElement>(".sidebar [aria-current]");
+    const first = document.querySelector<HTMLElement>(".sidebar a");
+    (current ?? first)?.focus();
+  });
 }
 
 export type Command = MenuItem & { name?: Shortcut };
@@ -110,6 +108,16 @@ const terminalSwitch = (name: string, store: Store<boolean>): Command => ({
   run: () => store.set(!store.get()),
 });
 
+/** The keyboard's way to do what dragging a tab does. */
+function tabMoves(id: string): (Command | false)[] {
+  const index = tabs.get().indexOf(id);
+  const isLast = index === tabs.get().length - 1;
+  return [
+    index > 0 && { label: "Move tab left", icon: ArrowLeft, run: () => moveTab(id, index - 1) },
+    !isLast && { label: "Move tab right", icon: ArrowRight, run: () => moveTab(id, index + 1) },
+  ];
+}
+
 /** What can be done from anywhere, just now. */
 export function appCommands(rights: Rights): Command[] {
   const { panes, focused, changes } = currentLayout();
@@ -128,6 +136,8 @@ export function appCommands(rights: Rights): Command[] {
     rights.transcripts && { label: "Find secrets in history", icon: KeyRound, run: () => navigate("/history/secrets") },
     rights.control && { label: "Go to shared conversations", icon: Share2, run: () => navigate("/settings/shares") },
     { label: "Go to machines", icon: Monitor, run: () => navigate("/settings/machines") },
+    { label: "Go to personas", icon: UserRound, run: () => navigate("/settings/personas") },
+    rights.admin && { label: "Go to alerts", icon: Bell, run: () => navigate("/settings/preferences") },
     { label: "Go to the trash", icon: Trash2, run: () => navigate("/settings/trash") },
     rights.transcripts && bound("history", Search, () => navigate("/history")),
     rights.admin && { label: "Add a project", icon: FolderPlus, run: () => dialog.set({ kind: "addProject" }) },
@@ -138,6 +148,7 @@ export function appCommands(rights: Rights): Command[] {
     desk && bound("nextTab", ArrowRight, () => stepTab(1)),
     desk && bound("previousTab", ArrowLeft, () => stepTab(-1)),
     desk && !!focused && bound("closeTab", X, () => closeTab(focused)),
+    ...(desk && focused ? tabMoves(focused) : []),
     desk && bound("sidebar", PanelLeft, focusSidebar),
     desk && bound("toggleSidebar", PanelLeft, () => sidebarHidden.set(!sidebarHidden.get())),
     ...themeCommands(),

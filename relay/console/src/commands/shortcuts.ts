@@ -32,7 +32,8 @@ const withCommandKey: Shortcut[] = ["palette", "find", "copy"];
 
 export function keysOf(name: Shortcut): string {
   const { key } = shortcuts[name];
-  return !isApple ? `Ctrl+Shift+${key}` : withCommandKey.includes(name) ? `⌘${key}` : `⌃⇧${key}`;
+  if (!isApple) return `Ctrl+Shift+${key}`;
+  return withCommandKey.includes(name) ? `⌘${key}` : `⌃⇧${key}`;
 }
 
 export function shortcutOf(event: KeyboardEvent): Shortcut | undefined {

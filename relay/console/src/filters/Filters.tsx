@@ -1,26 +1,14 @@
-import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { knownAgents } from "../api/agents";
-import { allPages, api, body } from "../api/client";
 import { useProjects } from "../api/queries";
+import { useHistoryFolders } from "../history/folders";
 import { isEnter } from "../lib/ime";
 import { useStore } from "../lib/store";
-import { projectLabel } from "../projects/tree";
+import { ProjectOptions } from "../projects/ProjectOptions";
+import { Button } from "../ui/Button";
 import { Checkbox, Input, Select } from "../ui/Field";
 import "./filters.css";
 import { useQueryParams, useTyped } from "./params";
-
-export const usePopulations = () =>
-  useQuery({
-    queryKey: ["conversations", "populations"],
-    async queryFn() {
-      const pages = await allPages((cursor) =>
-        body(api.GET("/api/transcripts/populations", { params: { query: { cursor } } })),
-      );
-      return pages
-        .flatMap((page) => page.populations)
-        .sort((a, b) => Date.parse(b.lastTs ?? "0") - Date.parse(a.lastTs ?? "0"));
-    },
-  });
 
 /** What PlaceFilters has chosen, as the API takes it. */
 export function usePlace() {
@@ -35,18 +23,14 @@ export function PlaceFilters() {
   const { project = "", agent = "", worktrees } = usePlace();
   const projects = useProjects().data ?? [];
   const agents = useStore(knownAgents).agents.filter(({ can }) => can.history);
-  const others = (usePopulations().data ?? []).filter((population) => !population.project && population.count > 0);
+  const others = (useHistoryFolders().data ?? []).filter((folder) => !folder.project && folder.count > 0);
   const listed = !project || projects.some(({ id }) => id === project) || others.some(({ dir }) => dir === project);
   return (
     <>
       <Select aria-label="Project" value={project} onChange={(event) => set({ project: event.target.value })}>
         <option value="">All projects</option>
         {!listed && <option>{project}</option>}
-        {projects.map((p) => (
-          <option key={p.id} value={p.id}>
-            {projectLabel(p, projects)}
-          </option>
-        ))}
+        <ProjectOptions />
         {others.length > 0 && (
           <optgroup label="Other folders">
             {others.map(({ dir, cwd }) => (
@@ -100,8 +84,19 @@ function DateFilter({ name, label, example }: { name: string; label: string; exa
 }
 
 export const DateFilters = () => (
-  <>
+  <div className="date-filters">
     <DateFilter name="from" label="From" example="7d, Dec 1…" />
     <DateFilter name="to" label="To" example="today" />
-  </>
+  </div>
 );
+
+/** Those of the address's parameters that narrow a view. */
+const FILTERS = ["project", "worktrees", "agent", "role", "from", "to"];
+
+/** For an empty view: the button that takes its filters off. Without any, it shows its children. */
+export function ClearFilters({ children }: { children?: ReactNode }) {
+  const { get, set } = useQueryParams();
+  if (!FILTERS.some(get)) return children;
+  const unset = Object.fromEntries(FILTERS.map((name) => [name, undefined]));
+  return <Button onClick={() => set(unset)}>Clear the filters</Button>;
+}

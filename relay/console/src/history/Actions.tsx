@@ -44,6 +44,20 @@ async function trash(conversation: Conversation) {
   await refreshConversations();
 }
 
+function exportActions(conversation: Conversation): MenuItem[] {
+  const { id: sid, copy, trashedAt } = conversation;
+  return [
+    {
+      label: "Export as Markdown",
+      icon: FileDown,
+      divided: !!trashedAt,
+      run: attempt(() => exportMarkdown(conversation)),
+    },
+    { label: "Export its files as a zip", icon: FolderDown, run: attempt(() => exportZip({ sid, copy })) },
+    { label: "Export a masked zip", icon: ShieldCheck, run: attempt(() => exportZip({ sid, copy, redact: true })) },
+  ];
+}
+
 type Launch = Omit<NewSession, "project_id">;
 
 /** The likeliest thing to do with a conversation, as a button, and everything in a menu. */
@@ -51,7 +65,9 @@ export function Actions({ conversation, prominent }: { conversation: Conversatio
   const { control, watch, transcripts } = useRights();
   const { id, copy, agent, holder, daemon, active, resumable, trashedAt } = conversation;
   const { can, surfaces } = useAgent(agent);
-  const tab = useSessions().data?.find((session) => session.claude_session_id === id && session.state === "open");
+  const openSession = useSessions().data?.find(
+    (session) => session.claude_session_id === id && session.state === "open",
+  );
   const [asking, ask] = useState<"brief" | "share" | { verb: string; request: Launch }>();
   const start = useMutation({
     async mutationFn(way: { verb: string; request: Launch }) {
@@ -67,7 +83,7 @@ export function Actions({ conversation, prominent }: { conversation: Conversatio
     return { label, icon, run: () => start.mutate({ verb: label, request }) };
   }
 
-  const sessionId = holder?.sessionId ?? tab?.id;
+  const sessionId = holder?.sessionId ?? openSession?.id;
   const startable = control && resumable && !trashedAt;
   const free = startable && !active && !sessionId;
   const ways: MenuItems = [
@@ -92,22 +108,7 @@ export function Actions({ conversation, prominent }: { conversation: Conversatio
       run: () => ask("brief"),
     },
     transcripts && !trashedAt && { label: "Share…", icon: Share2, divided: true, run: () => ask("share") },
-    transcripts && {
-      label: "Export as Markdown",
-      icon: FileDown,
-      divided: !!trashedAt,
-      run: attempt(() => exportMarkdown(conversation)),
-    },
-    transcripts && {
-      label: "Export its files as a zip",
-      icon: FolderDown,
-      run: attempt(() => exportZip({ sid: id, copy })),
-    },
-    transcripts && {
-      label: "Export a masked zip",
-      icon: ShieldCheck,
-      run: attempt(() => exportZip({ sid: id, copy, redact: true })),
-    },
+    ...(transcripts ? exportActions(conversation) : []),
     { label: "Copy conversation id", icon: Copy, run: () => copyText(id) },
     control &&
       !trashedAt && {
@@ -134,13 +135,9 @@ export function Actions({ conversation, prominent }: { conversation: Conversatio
       )}
       <Menu label="Conversation actions" items={items} />
       <OnDemand>
-        {asking === "brief" ? (
-          <BriefDialog conversation={conversation} onClose={close} />
-        ) : asking === "share" ? (
-          <ShareDialog conversation={conversation} onClose={close} />
-        ) : (
-          asking && <PlaceDialog conversation={conversation} {...asking} onClose={close} />
-        )}
+        {asking === "brief" && <BriefDialog conversation={conversation} onClose={close} />}
+        {asking === "share" && <ShareDialog conversation={conversation} onClose={close} />}
+        {typeof asking === "object" && <PlaceDialog conversation={conversation} {...asking} onClose={close} />}
       </OnDemand>
     </>
   );

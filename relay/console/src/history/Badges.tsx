@@ -15,38 +15,10 @@ import { Badge } from "../ui/Badge";
 import type { Conversation } from "./conversation";
 
 export function Badges({ conversation }: { conversation: Conversation }) {
-  const {
-    active,
-    daemon,
-    holder,
-    lastApiError: error,
-    onDisk,
-    forkedFrom,
-    shelf,
-    trashedAt,
-    skippedLines,
-  } = conversation;
+  const { lastApiError: error, onDisk, forkedFrom, shelf, trashedAt, skippedLines } = conversation;
   return (
     <>
-      {daemon ? (
-        <Badge tone="accent" icon={Cog} title={`The agent’s worker ${daemon.short} is running it`}>
-          Background worker
-        </Badge>
-      ) : holder?.kind === "terminal" ? (
-        <Badge
-          tone="success"
-          icon={SquareTerminal}
-          title={`It is running outside Commander, on ${holder.node}. It can be forked, but not opened twice.`}
-        >
-          In a terminal
-        </Badge>
-      ) : (
-        active && (
-          <Badge tone="success" icon={Radio}>
-            Live
-          </Badge>
-        )
-      )}
+      <RunningBadge conversation={conversation} />
       {error && (
         <Badge tone="danger" icon={TriangleAlert} title={readable(error.message)}>
           API error{error.status > 0 && ` ${error.status}`}
@@ -75,5 +47,31 @@ export function Badges({ conversation }: { conversation: Conversation }) {
         </Badge>
       )}
     </>
+  );
+}
+
+/** Says what has the conversation open, if anything. */
+function RunningBadge({ conversation: { daemon, holder, active } }: { conversation: Conversation }) {
+  if (daemon) {
+    return (
+      <Badge tone="accent" icon={Cog} title={`The agent’s worker ${daemon.short} is running it`}>
+        Background worker
+      </Badge>
+    );
+  }
+  if (holder?.kind === "terminal") {
+    const title = `It is running outside Commander, on ${holder.node}. It can be forked, but not opened twice.`;
+    return (
+      <Badge tone="success" icon={SquareTerminal} title={title}>
+        In a terminal
+      </Badge>
+    );
+  }
+  return (
+    active && (
+      <Badge tone="success" icon={Radio}>
+        Live
+      </Badge>
+    )
   );
 }

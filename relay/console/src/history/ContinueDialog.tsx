@@ -1,18 +1,19 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Copy } from "lucide-react";
 import { useState } from "react";
-import { useAgentsOf } from "../api/agents";
+import { usePromptableAgents } from "../api/agents";
 import { useRights } from "../api/auth";
 import { api, body } from "../api/client";
 import { projectsQuery, refetch, useProjects } from "../api/queries";
 import type { NewSession } from "../api/types";
 import { useDraft } from "../lib/store";
 import { Markdown } from "../messages/Markdown";
-import { projectLabel } from "../projects/tree";
+import { ProjectOptions } from "../projects/ProjectOptions";
 import { startSession } from "../sessions/start";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Field, Select, Textarea } from "../ui/Field";
+import { FormDialog } from "../ui/FormDialog";
 import { ErrorNotice, Loaded } from "../ui/states";
 import { copyText } from "../ui/toast";
 import { bySid, titleOf, type Conversation } from "./conversation";
@@ -38,11 +39,7 @@ function useDestination(conversation: Conversation) {
       <Select required value={chosen} onChange={(event) => choose(event.target.value)}>
         {!chosen && <option value="">Choose one</option>}
         {mayAdd && <option value={OWN_FOLDER}>Add {best.folder}</option>}
-        {projects.map((p) => (
-          <option key={p.id} value={p.id}>
-            {projectLabel(p, projects)}
-          </option>
-        ))}
+        <ProjectOptions />
       </Select>
     </Field>
   );
@@ -75,29 +72,22 @@ export function PlaceDialog({
 }: Props & { verb: string; request: Omit<NewSession, "project_id"> }) {
   const { field, start } = useDestination(conversation);
   return (
-    <Dialog
+    <FormDialog
       title={`${verb} “${titleOf(conversation)}”`}
       onClose={onClose}
       onSubmit={() => start.mutate(request)}
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" data-autofocus busy={start.isPending}>
-            {verb}
-          </Button>
-        </>
-      }
+      verb={verb}
+      action={start}
     >
       {field}
-      <ErrorNotice error={start.error} />
-    </Dialog>
+    </FormDialog>
   );
 }
 
 export function BriefDialog({ conversation, onClose }: Props) {
   const { control } = useRights();
   const { field, start, node, ready } = useDestination(conversation);
-  const offered = useAgentsOf(node).agents.filter(({ installed, can }) => installed && can.prompt);
+  const offered = usePromptableAgents(node);
   const [wanted, setWanted] = useState(conversation.agent);
   const chosen = offered.find(({ name }) => name === wanted) ?? offered[0];
   const agent = chosen?.name ?? wanted;
@@ -112,11 +102,13 @@ export function BriefDialog({ conversation, onClose }: Props) {
 
   function submit() {
     if (!markdown || !control) return;
-    const prompt = `Continue “${titleOf(conversation)}” from this brief.\n\n${markdown}${next.trim() && `\n\n## What to do next\n\n${next.trim()}`}`;
-    start.mutateAsync({ agent, birth: "blank", name: titleOf(conversation), prompt }).then(
+    const name = titleOf(conversation);
+    const parts = [`Continue “${name}” from this brief.`, markdown];
+    if (next.trim()) parts.push("## What to do next", next.trim());
+    start.mutateAsync({ agent, birth: "blank", name, prompt: parts.join("\n\n") }).then(
       () => setNext(""),
-      () => undefined,
-    ); // the dialog shows the error
+      () => undefined, // the dialog shows the error
+    );
   }
 
   return (

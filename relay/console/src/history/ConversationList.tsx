@@ -2,19 +2,20 @@ import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { History } from "lucide-react";
 import { memo } from "react";
 import { Link } from "wouter";
-import { api, body } from "../api/client";
+import { api, body, cursors } from "../api/client";
 import { addDays, isoDay } from "../filters/dates";
-import { usePlace } from "../filters/Filters";
+import { ClearFilters, usePlace } from "../filters/Filters";
 import { useQueryParams } from "../filters/params";
-import { formatAgo, formatTime, plural } from "../lib/format";
+import { formatAgo, formatNumber, formatTime, plural } from "../lib/format";
 import { readable } from "../messages/text";
+import { StartButton } from "../sessions/StartButton";
 import { useAgent } from "../ui/agents";
 import { Checkbox } from "../ui/Field";
+import { More } from "../ui/More";
 import { Empty, ErrorNotice, Loaded } from "../ui/states";
 import { Actions } from "./Actions";
 import { Badges } from "./Badges";
 import { readerPath, titleOf, usePlaceName, type Conversation } from "./conversation";
-import { cursors, More } from "./More";
 
 const monthAndYear = new Intl.DateTimeFormat(undefined, { month: "long", year: "numeric" });
 
@@ -22,13 +23,10 @@ function periodOf({ listedAt }: Conversation): string {
   const time = new Date(listedAt);
   const daysAgo = (days: number) => isoDay(addDays(new Date(), -days));
   const day = isoDay(time);
-  return day >= daysAgo(0)
-    ? "Today"
-    : day === daysAgo(1)
-      ? "Yesterday"
-      : day >= daysAgo(7)
-        ? "Past week"
-        : monthAndYear.format(time);
+  if (day >= daysAgo(0)) return "Today";
+  if (day === daysAgo(1)) return "Yesterday";
+  if (day >= daysAgo(7)) return "Past week";
+  return monthAndYear.format(time);
 }
 
 const Row = memo(function Row({ conversation }: { conversation: Conversation }) {
@@ -66,6 +64,7 @@ const Row = memo(function Row({ conversation }: { conversation: Conversation }) 
 export function ConversationList() {
   const params = useQueryParams();
   const place = usePlace();
+  const isFiltered = !!(place.project ?? place.agent);
   const filter = { ...place, includeArchive: !!params.get("archive"), includeExcluded: !!params.get("excluded") };
   const query = useInfiniteQuery({
     queryKey: ["conversations", "index", filter],
@@ -77,7 +76,7 @@ export function ConversationList() {
   const shelf = (name: string, label: string, count = 0) =>
     (count > 0 || params.get(name)) && (
       <Checkbox
-        label={`${label} (${count.toLocaleString("en")})`}
+        label={`${label} (${formatNumber(count)})`}
         checked={!!params.get(name)}
         onChange={(event) => params.set({ [name]: event.target.checked ? "1" : "" })}
       />
@@ -101,11 +100,11 @@ export function ConversationList() {
             {groups.size === 0 && (
               <Empty
                 icon={History}
-                title={
-                  (place.project ?? place.agent) ? "No conversation matches these filters" : "No conversations yet"
-                }
+                title={isFiltered ? "No conversation matches these filters" : "No conversations yet"}
+                actions={isFiltered ? <ClearFilters /> : <StartButton />}
               >
-                Every conversation of the agents on your nodes appears here, whoever started it.
+                Every conversation of the agents on your machines appears here, also those that you had outside
+                Commander.
               </Empty>
             )}
             {[...groups].map(([period, conversations]) => (

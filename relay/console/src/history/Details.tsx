@@ -1,33 +1,22 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { api, body } from "../api/client";
-import { formatBytes, formatCost, formatCount, formatTime, plural } from "../lib/format";
+import { api, body, cursors } from "../api/client";
+import { formatBytes, formatCost, formatCount, formatTime, joinFacts, plural } from "../lib/format";
 import { readable } from "../messages/text";
 import { useAgent } from "../ui/agents";
+import { More } from "../ui/More";
 import { Loaded } from "../ui/states";
 import { bySid, readerPath, readMessages, usePlaceName, type Conversation } from "./conversation";
-import { cursors, More } from "./More";
+
+function describeCost(costUsd: number | null | undefined, unpricedModels: string[]): string {
+  if (costUsd == null) return "No price is known";
+  return `${formatCost(costUsd)}${unpricedModels.length > 0 ? " or more" : ""} at API prices`;
+}
 
 export function Details({ conversation }: { conversation: Conversation }) {
-  const {
-    id,
-    agent,
-    model,
-    cwd,
-    dir,
-    project,
-    gitBranch,
-    node,
-    account,
-    firstTs,
-    userPrompts,
-    toolUses,
-    sizeBytes,
-    contextTokens,
-    forkedFrom,
-    continuedIn,
-  } = conversation;
+  const { id, agent, model, cwd, dir, project, gitBranch, node, account } = conversation;
+  const { firstTs, userPrompts, toolUses, sizeBytes, contextTokens, forkedFrom, continuedIn } = conversation;
   const agentTitle = useAgent(agent).title;
   const placeName = usePlaceName();
   const usage = useQuery({
@@ -42,19 +31,13 @@ export function Details({ conversation }: { conversation: Conversation }) {
       </Link>,
     ],
     ["Branch", gitBranch],
-    ["Agent", [agentTitle, model].filter(Boolean).join(" · ")],
-    ["Node", node],
+    ["Agent", joinFacts([agentTitle, model])],
+    ["Machine", node],
     ["Account", account],
     ["Started", formatTime(firstTs)],
     ["Length", `${plural(userPrompts, "prompt")}, ${plural(toolUses, "tool call")}`],
     ["Size", formatBytes(sizeBytes) + (contextTokens > 0 ? `, ${formatCount(contextTokens)} in context` : "")],
-    [
-      "Cost",
-      usage?.available &&
-        (usage.costUsd == null
-          ? "No price is known"
-          : `${formatCost(usage.costUsd)}${usage.unpricedModels.length > 0 ? " or more" : ""} at API prices`),
-    ],
+    ["Cost", usage?.available && describeCost(usage.costUsd, usage.unpricedModels)],
     ["Fork of", forkedFrom && <Link href={readerPath({ id: forkedFrom })}>{forkedFrom.slice(0, 8)}</Link>],
     ["Goes on in", continuedIn && <Link href={readerPath({ id: continuedIn })}>{continuedIn.slice(0, 8)}</Link>],
   ];

@@ -3,7 +3,7 @@ import { ChevronDown, ChevronUp, Search } from "lucide-react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { api, body } from "../api/client";
 import { useTyped } from "../filters/params";
-import { formatAgo } from "../lib/format";
+import { formatAgo, joinFacts } from "../lib/format";
 import { isEnter } from "../lib/ime";
 import { IconButton } from "../ui/Button";
 import { Input } from "../ui/Field";
@@ -70,12 +70,8 @@ export function FindBar({ q, onQuery, search, current, onPick }: Props & { q: st
   // The browser's own search would see only the messages that are drawn.
   useEffect(() => {
     function onKeyDown(event: KeyboardEvent) {
-      if (
-        event.key.toLowerCase() !== "f" ||
-        !(event.ctrlKey || event.metaKey) ||
-        document.activeElement === field.current
-      )
-        return;
+      const isFindKey = event.key.toLowerCase() === "f" && (event.ctrlKey || event.metaKey);
+      if (!isFindKey || document.activeElement === field.current) return;
       event.preventDefault();
       field.current?.focus();
       field.current?.select();
@@ -122,9 +118,7 @@ export function HitList({ search, current, onPick }: Props) {
             {hits.map((hit, i) => (
               <li key={i}>
                 <button type="button" aria-current={hit.messageId === current || undefined} onClick={() => onPick(hit)}>
-                  <span className="faint">
-                    {[roles[hit.role], whereIs(hit), formatAgo(hit.ts)].filter(Boolean).join(" · ")}
-                  </span>
+                  <span className="faint">{joinFacts([roles[hit.role], whereIs(hit), formatAgo(hit.ts)])}</span>
                   <Snippet hit={hit} />
                 </button>
               </li>

@@ -1,7 +1,7 @@
 import { FileClock, KeyRound, Search, Trash2, TriangleAlert } from "lucide-react";
 import { Link } from "wouter";
 import { useRights } from "../api/auth";
-import { useProjects } from "../api/queries";
+import { useProject } from "../api/queries";
 import { filePath } from "../blame/queries";
 import { DateFilters, PlaceFilters } from "../filters/Filters";
 import { useQueryParams, useTyped } from "../filters/params";
@@ -43,7 +43,7 @@ function Warnings() {
     <>
       {unread.length > 0 && (
         <Notice tone="warning" icon={TriangleAlert} actions={review}>
-          {plural(unread.length, "root")} cannot be read, so conversations may be missing.
+          The transcripts of {plural(unread.length, "account")} cannot be read, so conversations may be missing.
         </Notice>
       )}
       {floods.length > 0 && (
@@ -61,7 +61,7 @@ export default function HistoryPage() {
   const params = useQueryParams();
   const typed = useTyped(params.get("q") ?? "", (q) => params.set({ q }), SEARCH_PAUSE_MS);
   const move = useResultKeys(typed.value, params.get("q") ?? "");
-  const project = useProjects().data?.find(({ id }) => id === params.get("project"));
+  const project = useProject(params.get("project"));
   const q = transcripts ? params.get("q")?.trim() : undefined;
   return (
     <Page

@@ -41,7 +41,11 @@ export default function ReaderPage() {
         <Empty
           icon={MessageSquareDashed}
           title="There is no such conversation"
-          actions={<Link href={lastList.get()}>Back to History</Link>}
+          actions={
+            <Link href={lastList.get()} className="button">
+              Back to History
+            </Link>
+          }
         >
           It has been deleted for good, or Commander never had it.
         </Empty>
@@ -89,7 +93,7 @@ function Reader({ conversation }: { conversation: Conversation }) {
         <FindBar q={q} onQuery={(text) => params.set({ q: text })} {...finding} />
         {subagents.length > 0 && (
           <Select
-            aria-label="Transcript"
+            aria-label="Main conversation or subagent"
             value={subagent ?? ""}
             onChange={(event) => go({ subagent: event.target.value })}
           >
@@ -115,7 +119,7 @@ function Reader({ conversation }: { conversation: Conversation }) {
               icon={Bot}
               actions={<Link href={readerPath(conversation)}>Back to the conversation</Link>}
             >
-              This is a subagent’s transcript.
+              This is a subagent’s conversation.
             </Notice>
           )}
           <Transcript
@@ -176,7 +180,7 @@ function Transcript({ conversation, subagent, anchor, q, onSubagents, onJump }: 
   if (window.messages.length === 0)
     return (
       <Empty icon={MessageSquareDashed} title="No messages">
-        This transcript holds only metadata.
+        Nothing was said in this conversation.
       </Empty>
     );
   const paging = <Paging error={failure?.error} retry={() => failure?.retry()} />;

@@ -1,15 +1,16 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { SearchX } from "lucide-react";
 import { Link } from "wouter";
-import { api, body } from "../api/client";
+import { api, body, cursors } from "../api/client";
 import type { Schemas } from "../api/types";
-import { usePlace } from "../filters/Filters";
+import { ClearFilters, usePlace } from "../filters/Filters";
 import { usePeriod, useQueryParams } from "../filters/params";
 import { formatAgo, formatTime, plural } from "../lib/format";
 import { useAgent } from "../ui/agents";
+import { Button } from "../ui/Button";
+import { More } from "../ui/More";
 import { Empty, ErrorNotice, Loaded } from "../ui/states";
 import { readerPath, titleOf, usePlaceName } from "./conversation";
-import { cursors, More } from "./More";
 import { GapsNotice } from "./Progress";
 import { roles, Snippet, whereIs, type Hit } from "./Snippet";
 
@@ -101,7 +102,15 @@ export function SearchResults({ q }: { q: string }) {
               {plural(hits.length, "result")}, in {plural(groups.size, "conversation")}
             </p>
             {hits.length === 0 ? (
-              <Empty icon={SearchX} title={gaps.length > 0 ? "Nothing matches so far" : "Nothing matches"}>
+              <Empty
+                icon={SearchX}
+                title={gaps.length > 0 ? "Nothing matches so far" : "Nothing matches"}
+                actions={
+                  <ClearFilters>
+                    <Button onClick={() => params.set({ q: undefined })}>Clear the search</Button>
+                  </ClearFilters>
+                }
+              >
                 Every word must be in one title, message or output of a tool.
               </Empty>
             ) : (

@@ -1,5 +1,6 @@
 import { Fragment } from "react";
 import type { Schemas } from "../api/types";
+import { formatNumber, joinFacts } from "../lib/format";
 import { readable } from "../messages/text";
 
 export type Hit = Schemas["SearchHit"];
@@ -8,9 +9,7 @@ export const roles = { user: "Prompt", assistant: "Agent", system: "Event", tool
 
 /** Where a hit is, beyond the kind of text. */
 export const whereIs = ({ subagent, tool, line = 0 }: Hit) =>
-  [subagent && "Subagent", tool && readable(tool), line > 1 && `line ${line.toLocaleString("en")}`]
-    .filter(Boolean)
-    .join(" · ");
+  joinFacts([subagent && "Subagent", tool && readable(tool), line > 1 && `line ${formatNumber(line)}`]);
 
 /** A hit's text, with its matches marked. */
 export function Snippet({ hit: { snippet, ranges } }: { hit: Hit }) {

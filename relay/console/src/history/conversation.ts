@@ -2,12 +2,13 @@ import { api, body } from "../api/client";
 import { refetch, useProjects } from "../api/queries";
 import type { paths } from "../api/schema";
 import type { Schemas } from "../api/types";
-import { usePopulations } from "../filters/Filters";
+import { withQuery } from "../lib/query";
 import { createStore } from "../lib/store";
 import { readable } from "../messages/text";
 import { baseName, shortestEnd } from "../projects/folders";
 import { projectLabel } from "../projects/tree";
 import { withdrawToasts } from "../ui/toast";
+import { useHistoryFolders } from "./folders";
 
 export type Conversation = Schemas["Conversation"];
 
@@ -31,10 +32,7 @@ export function readerPath(
   { id, copy }: Entry,
   place: { message?: string; subagent?: string; q?: string } = {},
 ): string {
-  const query = new URLSearchParams(
-    Object.entries({ copy, ...place }).flatMap(([name, value]) => (value ? [[name, value]] : [])),
-  );
-  return `/history/${id}${query.size > 0 ? "?" : ""}${query.toString()}`;
+  return withQuery(`/history/${id}`, { copy, ...place });
 }
 
 export const titleOf = ({ title }: { title: string }) => readable(title) || "Untitled conversation";
@@ -52,12 +50,12 @@ export async function restoreConversation(entry: Entry) {
 /** Names a directory by its project, or else by as much of its path as tells it from the others. */
 export function usePlaceName() {
   const projects = useProjects().data ?? [];
-  const populations = usePopulations().data ?? [];
+  const folders = useHistoryFolders().data ?? [];
   return ({ cwd, project: id }: { cwd: string; project?: string }) => {
     const project = projects.find((p) => (id ? p.id === id : p.path === cwd));
     if (project) return projectLabel(project, projects);
     const name = baseName(cwd);
-    const namesakes = populations.map((p) => p.cwd).filter((other) => other.endsWith(name));
+    const namesakes = folders.map((p) => p.cwd).filter((other) => other.endsWith(name));
     return shortestEnd(cwd, namesakes);
   };
 }

@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { api, body } from "../api/client";
-import { projectsQuery, queryClient } from "../api/queries";
+import { cachedProjects } from "../api/queries";
 import type { Conversation } from "./conversation";
 
 /** Where a conversation is best continued. */
@@ -14,7 +14,7 @@ export interface Destination {
 
 async function findDestination({ project, cwd, currentCwd, node }: Conversation): Promise<Destination> {
   const folder = currentCwd || cwd;
-  const own = queryClient.getQueryData(projectsQuery.queryKey)?.find((p) => p.id === project);
+  const own = cachedProjects().find((p) => p.id === project);
   const assumed = { folder, gone: false, project };
   if (!folder || (own && (own.path !== cwd || own.node !== node))) return assumed; // its project has moved
   try {

@@ -7,7 +7,7 @@ const FIELD = "[type=search]";
 const RESULT = "[data-result]";
 
 /** Whether the list on screen is an earlier search's, or none has come yet. */
-const listIsBehind = () => !!document.querySelector(".history :is([aria-busy=true], .state-loading)");
+const listIsBehind = () => !!document.querySelector(".history :is(.results[aria-busy=true], .state-loading)");
 
 /**
  * The handler by which the arrow keys move between History's search field and its results. `typed` is the field's

@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
-import { ApiError } from "../api/client";
+import { codeOf } from "../api/client";
 import { readMessages, type Entry } from "./conversation";
 import { merge, type Page, type Window } from "./stretch";
 
@@ -14,6 +14,12 @@ export interface Anchor {
 const PAGE = 300;
 /** When the transcript grows, this many are read again, since a call gets its result later. */
 const OVERLAP = 30;
+
+/** How many of a first page's messages come before the place that it is read at. */
+function messagesBefore({ id, end }: Anchor): number | undefined {
+  if (id) return PAGE / 3;
+  return end ? PAGE : undefined;
+}
 
 /** Reads as much of a transcript as has been scrolled through. `size` changes when the transcript grows. */
 export function useWindow(entry: Entry, subagent: string | undefined, anchor: Anchor, size: number) {
@@ -37,7 +43,7 @@ export function useWindow(entry: Entry, subagent: string | undefined, anchor: An
     readMessages(entry, { limit: PAGE, ...query }).then(
       ifLatest((page) => setWindow((current) => apply(current, page))),
       ifLatest((error: unknown) => {
-        if (window || !(error instanceof ApiError) || error.code !== "message_not_found") {
+        if (window || codeOf(error) !== "message_not_found") {
           setFailure({ error, retry: () => read(query, apply) });
         } else {
           setLost(true);
@@ -55,7 +61,7 @@ export function useWindow(entry: Entry, subagent: string | undefined, anchor: An
       reading.current = undefined;
       return;
     }
-    read({ subagent, messageId: id, before: id ? PAGE / 3 : end ? PAGE : undefined }, (current, page) => ({
+    read({ subagent, messageId: id, before: messagesBefore(anchor) }, (current, page) => ({
       ...page,
       epoch: (current?.epoch ?? 0) + 1,
       fromEnd: end,

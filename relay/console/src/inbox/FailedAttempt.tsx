@@ -3,10 +3,10 @@ import { Link } from "wouter";
 import { useRights } from "../api/auth";
 import { sentence } from "../lib/format";
 import { StatusIcon } from "../sessions/status";
-import { ActionButton } from "../tasks/ActionButton";
 import { retry, showOutput, skipSetup } from "../tasks/actions";
 import { taskPath, type Attempt } from "../tasks/queries";
 import { attemptStatus } from "../tasks/status";
+import { ActionButton } from "../ui/ActionButton";
 import { Button } from "../ui/Button";
 import { Prose } from "../ui/states";
 

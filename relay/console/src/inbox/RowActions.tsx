@@ -10,10 +10,10 @@ import { DiffStat } from "../messages/DiffLines";
 import { QueueNotice } from "../queue/QueueControls";
 import { FailureNotice } from "../sessions/FailureNotice";
 import { StatusIcon } from "../sessions/status";
-import { ActionButton } from "../tasks/ActionButton";
 import { sendCheck, showOutput } from "../tasks/actions";
 import type { ScriptRun } from "../tasks/queries";
 import { runStatus } from "../tasks/status";
+import { ActionButton } from "../ui/ActionButton";
 import { Button, IconButton } from "../ui/Button";
 import { PromptField } from "../ui/PromptField";
 import { attempt, toastError } from "../ui/toast";
@@ -82,7 +82,7 @@ function CheckResult({ projectId, check }: { projectId: string; check: ScriptRun
         Check {status.label.toLowerCase()}
       </Button>
       {control && check.state === "failed" && !check.stale && (
-        <ActionButton action={() => sendCheck(projectId)}>Send it to the agent</ActionButton>
+        <ActionButton action={() => sendCheck(projectId)}>Send the failure to the agent</ActionButton>
       )}
     </div>
   );

@@ -1,4 +1,4 @@
-/** A reply that was cut inside a block of code has lost the block's first fence, and its prose would be taken for code. */
+/** A reply that was cut inside a block of code has lost the first fence, so its prose would be taken for code. */
 export function withOpeningFence(end: string): string {
   const fences = end.match(/^ *```.*$/gm) ?? [];
   const beginsInCode = end.startsWith("…") && fences.length % 2 === 1 && fences[0]?.trim() === "```";

@@ -4,9 +4,7 @@ import { api, body, byId } from "../api/client";
 import type { Project } from "../api/types";
 import { closeDialog } from "../app/dialogs";
 import { plural } from "../lib/format";
-import { Button } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
-import { ErrorNotice } from "../ui/states";
+import { FormDialog } from "../ui/FormDialog";
 import { toast } from "../ui/toast";
 import { Described, MessageField } from "./parts";
 import { refreshWork, useLanding } from "./queries";
@@ -24,18 +22,13 @@ export function CommitDialog({ project }: { project: Project }) {
     },
   });
   return (
-    <Dialog
+    <FormDialog
       title={`Commit in “${project.name}”`}
       onClose={closeDialog}
       onSubmit={() => commit.mutate()}
-      footer={
-        <>
-          <Button onClick={closeDialog}>Cancel</Button>
-          <Button type="submit" variant="primary" disabled={!message.trim()} busy={commit.isPending}>
-            Commit
-          </Button>
-        </>
-      }
+      verb="Commit"
+      disabled={!message.trim()}
+      action={commit}
     >
       <Described query={landing}>
         {({ uncommitted, branch }) => (
@@ -46,7 +39,6 @@ export function CommitDialog({ project }: { project: Project }) {
         )}
       </Described>
       <MessageField label="Message" value={message} onChange={setTyped} />
-      <ErrorNotice error={commit.error} />
-    </Dialog>
+    </FormDialog>
   );
 }

@@ -1,9 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { Project } from "../api/types";
 import { plural } from "../lib/format";
-import { Button } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
-import { ErrorNotice } from "../ui/states";
+import { FormDialog } from "../ui/FormDialog";
 import { announceDiscards, discardWorktree, type Discard } from "./queries";
 
 /** Discards one worktree, or all of a task's. If one is refused, those before it can still be brought back. */
@@ -21,29 +19,21 @@ export function DiscardDialog({ projects, onClose }: { projects: Project[]; onCl
   });
   const [first, second] = projects;
   return (
-    <Dialog
+    <FormDialog
       title={first && !second ? `Discard “${first.name}”?` : `Discard ${plural(projects.length, "worktree")}?`}
       onClose={onClose}
       onSubmit={() => discard.mutate()}
-      footer={
-        <>
-          <Button data-autofocus onClick={onClose}>
-            Cancel
-          </Button>
-          <Button type="submit" variant="danger" busy={discard.isPending}>
-            Discard
-          </Button>
-        </>
-      }
+      verb="Discard"
+      danger
+      action={discard}
     >
       <p className="muted">
         A worktree’s sessions end, and its folder and branch are removed. Its commits and uncommitted work are first
-        kept in the repository, so you can bring it back from the trash. Its conversations stay in History.
+        kept in the repository, so you can restore it from the trash. Its conversations stay in History.
       </p>
       <p className="muted">
         Files that git ignores, such as <code>.env</code>, are not kept.
       </p>
-      <ErrorNotice error={discard.error} />
-    </Dialog>
+    </FormDialog>
   );
 }

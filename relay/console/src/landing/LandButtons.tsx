@@ -13,7 +13,7 @@ export function LandButtons({ project }: { project: Project }) {
   const { control, admin } = useRights();
   if (!control) return null;
   return (
-    <div className="landing-buttons" role="group" aria-label={`Land ${project.name}`}>
+    <div className="landing-buttons" role="group" aria-label={`Commit or merge ${project.name}`}>
       {project.parent && (
         <Button variant="primary" icon={GitMerge} onClick={() => openMerge(project)}>
           Merge…

@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { Bot, GitMerge } from "lucide-react";
 import { useState } from "react";
-import { api, ApiError, body, byId } from "../api/client";
+import { api, body, byId, codeOf } from "../api/client";
 import type { Project, Schemas } from "../api/types";
 import { closeDialog } from "../app/dialogs";
-import { messageOf } from "../lib/format";
+import { sentence } from "../lib/format";
 import { savedStore, useStore } from "../lib/store";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -58,7 +58,7 @@ export function MergeDialog({ project }: { project: Project }) {
   }
 
   const obstacle = landing.data?.obstacle;
-  const isShownAsObstacle = merge.error instanceof ApiError && !!obstacle && merge.error.code === obstacle.code;
+  const isShownAsObstacle = !!obstacle && codeOf(merge.error) === obstacle.code;
   const conflicts = obstacle?.code === "conflict";
   const needsMessage = !isRebase || landing.data?.uncommitted !== 0;
   const lacksMessage = needsMessage && !conflicts && typed?.trim() === "";
@@ -113,7 +113,7 @@ function ObstacleNotice({ obstacle }: { obstacle: Schemas["Obstacle"] }) {
   if (obstacle.code !== "conflict")
     return (
       <Notice tone={obstacle.code === "nothing_to_merge" ? "neutral" : "warning"}>
-        <Prose text={messageOf(new Error(obstacle.message))} />
+        <Prose text={sentence(obstacle.message)} />
       </Notice>
     );
   return (

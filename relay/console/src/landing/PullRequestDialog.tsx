@@ -2,7 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { RotateCw } from "lucide-react";
 import { useState } from "react";
 import { useRights } from "../api/auth";
-import { api, ApiError, body, byId } from "../api/client";
+import { api, body, byId, codeOf } from "../api/client";
 import { queryClient } from "../api/queries";
 import type { Project } from "../api/types";
 import { closeDialog } from "../app/dialogs";
@@ -54,7 +54,7 @@ export function PullRequestDialog({ project }: { project: Project }) {
   }
 
   const isDone = pull.data?.state === "merged" && !wantsAnother;
-  const isBehind = push.error instanceof ApiError && push.error.code === "push_behind";
+  const isBehind = codeOf(push.error) === "push_behind";
   return (
     <Dialog
       title={`Pull request for “${project.name}”`}

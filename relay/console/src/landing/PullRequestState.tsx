@@ -37,7 +37,7 @@ export function PullRequestState({ pull }: { pull: PullRequest }) {
       <a className="landing-summary" href={pull.url} target="_blank" rel="noreferrer">
         #{pull.number} {pull.title}
       </a>
-      <div className="row landing-badges">
+      <div className="row row-wrapping">
         <Badge tone={state.tone} icon={GitPullRequest}>
           {state.text}
         </Badge>

@@ -48,7 +48,7 @@ export const discardWorktree = (id: string) =>
 export async function undoDiscard(discard: Discard) {
   const { branch, warning } = await body(api.POST("/api/discards/{id}/undo", byId(discard.project_id)));
   void refreshWork();
-  toast(`Brought back “${discard.name}”${branch === discard.branch ? "" : `, on the branch ${branch}`}`);
+  toast(`Restored “${discard.name}”${branch === discard.branch ? "" : `, on the branch ${branch}`}`);
   if (warning) toast(warning, { failed: true });
 }
 

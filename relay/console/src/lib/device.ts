@@ -11,6 +11,9 @@ export function mediaStore(query: string): Store<boolean> {
 export const phone = mediaStore(PHONE_QUERY);
 export const usePhone = () => useStore(phone);
 
+/** The screen is touched, and so the keyboard is on the screen too. */
+export const touch = mediaStore("(pointer: coarse)");
+
 export const isApple = /Mac|iPhone|iPad/.test(navigator.userAgent);
 
 export const pageVisible = createStore(!document.hidden);

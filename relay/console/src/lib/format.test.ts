@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { formatAgo, formatBytes, formatCost, messageOf, plural } from "./format";
+import { formatAgo, formatBytes, formatCost, messageOf, plural, sentence } from "./format";
 
 afterEach(() => vi.useRealTimers());
 
@@ -38,4 +38,12 @@ test("a count has its noun", () => {
 test("an error becomes a sentence", () => {
   expect(messageOf(new Error("the node is down"))).toBe("The node is down.");
   expect(messageOf("is it up?")).toBe("Is it up?");
+});
+
+test("a size that rounds up takes the next unit", () => {
+  expect([0, 999, 999_499, 999_999].map(formatBytes)).toEqual(["0 B", "999 B", "999 kB", "1 MB"]);
+});
+
+test("no text makes no sentence", () => {
+  expect(sentence("")).toBe("");
 });

@@ -3,6 +3,9 @@ const dollars = new Intl.NumberFormat("en", { style: "currency", currency: "USD"
 const dateTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const date = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
+/** 12345 → "12,345" */
+export const formatNumber = (n: number) => n.toLocaleString("en");
+
 /** 12345 → "12.3K" */
 export const formatCount = (n: number) => compact.format(n);
 
@@ -24,19 +27,30 @@ export function formatAgo(time: string): string {
 }
 
 /** plural(2, "session") → "2 sessions" */
-export const plural = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+export const plural = (n: number, noun: string) => `${formatNumber(n)} ${noun}${n === 1 ? "" : "s"}`;
 
 /** Makes a sentence of one of the server's messages, which start in lower case. */
-export const sentence = (text: string) =>
-  text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
+export function sentence(text: string): string {
+  if (!text) return "";
+  const stop = /[.!?]$/.test(text) ? "" : ".";
+  return text.charAt(0).toUpperCase() + text.slice(1) + stop;
+}
 
 export const messageOf = (error: unknown) => sentence(error instanceof Error ? error.message : String(error));
 
 /** Joins the class names that are set. */
 export const cx = (...names: (string | false | null | undefined)[]) => names.filter(Boolean).join(" ");
 
+/** Joins the facts that are set into one line: "main · 3 prompts". */
+export const joinFacts = (facts: (string | false | null | undefined)[]) => facts.filter(Boolean).join(" · ");
+
+const BYTE_UNITS = ["B", "kB", "MB", "GB", "TB"];
+
 /** 1500000 → "1.5 MB" */
 export function formatBytes(bytes: number): string {
-  const power = Math.min(4, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
-  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${["B", "kB", "MB", "GB", "TB"][power] ?? ""}`;
+  // Rounding comes first, so that 999,999 is "1 MB" and not "1000 kB".
+  const rounded = Number(bytes.toPrecision(3));
+  const thousands = Math.floor(Math.log10(Math.max(rounded, 1)) / 3);
+  const power = Math.min(thousands, BYTE_UNITS.length - 1);
+  return `${rounded / 1000 ** power} ${BYTE_UNITS[power] ?? ""}`;
 }

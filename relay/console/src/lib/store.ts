@@ -64,6 +64,10 @@ export function useDraft(name: string): [string, (text: string) => void] {
   return [useStore(draft), draft.set];
 }
 
+/** What is left of a draft once a text has been sent from it. More may have been typed meanwhile. */
+export const unsentPart = (draft: string, sent: string) =>
+  draft.startsWith(sent) ? draft.slice(sent.length).trimStart() : draft;
+
 /** Deletes every draft, so that whoever uses this browser next finds none. */
 export function forgetDrafts() {
   try {

@@ -1,12 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
-import { api, ApiError, body } from "../api/client";
+import { api, body, codeOf } from "../api/client";
 import { nodesQuery, refetch } from "../api/queries";
 import type { Schemas } from "../api/types";
 import { formatTime, messageOf } from "../lib/format";
-import { Secret } from "../settings/TokenDialog";
 import { Button } from "../ui/Button";
+import { CopyField } from "../ui/CopyField";
 import { Dialog } from "../ui/Dialog";
 import { Field, Input, Segmented } from "../ui/Field";
 import { ErrorNotice, Notice } from "../ui/states";
@@ -17,12 +17,10 @@ const ways = [
   { value: "join", label: "It reaches the server" },
 ] as const;
 
-const codeOf = (error: unknown) => (error instanceof ApiError ? error.code : undefined);
-
 function Invitation({ invite, onClose }: { invite: Schemas["NodeInvite"]; onClose: () => void }) {
   return (
     <Dialog title="Run this on the machine" onClose={onClose} footer={<Button onClick={onClose}>Done</Button>}>
-      <Secret label="The command" value={invite.command} />
+      <CopyField label="The command" value={invite.command} />
       <p className="muted">
         It works once, until {formatTime(invite.expiresAt)}. The server may then start any program there as that user.
       </p>
@@ -54,25 +52,25 @@ export function AddMachineDialog({ onClose }: { onClose: () => void }) {
     onError: (error) => codeOf(error) === "needs_archive" && setArchive(""),
   });
   if (invite.data) return <Invitation invite={invite.data} onClose={onClose} />;
-  const asks = way === "ssh" && codeOf(add.error) === "needs_install";
-  const verb = way === "join" ? "Make an invitation" : asks ? "Install and add" : "Add";
+  const needsInstall = way === "ssh" && codeOf(add.error) === "needs_install";
+  const sshVerb = needsInstall ? "Install and add" : "Add";
   return (
     <Dialog
       title="Add a machine"
       onClose={onClose}
-      onSubmit={() => (way === "ssh" ? add.mutate(asks) : invite.mutate())}
+      onSubmit={() => (way === "ssh" ? add.mutate(needsInstall) : invite.mutate())}
       footer={
         <>
           <Button onClick={onClose}>Cancel</Button>
           <Button type="submit" variant="primary" busy={add.isPending || invite.isPending}>
-            {verb}
+            {way === "ssh" ? sshVerb : "Make an invitation"}
           </Button>
         </>
       }
     >
       <Segmented label="Which reaches the other" value={way} options={ways} onChange={setWay} />
       {way === "ssh" && (
-        <Field label="SSH target" hint="The server uses its user's own ssh. The login has to work without a question.">
+        <Field label="SSH target" hint="The server uses its user’s own ssh. The login has to work without a question.">
           <Input
             data-autofocus
             required
@@ -100,7 +98,7 @@ export function AddMachineDialog({ onClose }: { onClose: () => void }) {
           <Input className="mono" value={archive} onChange={(event) => setArchive(event.target.value)} />
         </Field>
       )}
-      {asks ? <p>{messageOf(add.error)}</p> : <ErrorNotice error={way === "ssh" ? add.error : invite.error} />}
+      {needsInstall ? <p>{messageOf(add.error)}</p> : <ErrorNotice error={way === "ssh" ? add.error : invite.error} />}
     </Dialog>
   );
 }

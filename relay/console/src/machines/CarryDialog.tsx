@@ -5,10 +5,8 @@ import { projectsQuery, refetch, sessionsQuery, useNodes } from "../api/queries"
 import type { Session } from "../api/types";
 import { closeDialog } from "../app/dialogs";
 import { useAgent } from "../ui/agents";
-import { Button } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
 import { Checkbox, Field, Select } from "../ui/Field";
-import { ErrorNotice } from "../ui/states";
+import { FormDialog } from "../ui/FormDialog";
 import { showSession } from "../workspace/layout";
 import { peersOf } from "./peers";
 
@@ -27,18 +25,12 @@ export function CarryDialog({ session }: { session: Session }) {
     },
   });
   return (
-    <Dialog
+    <FormDialog
       title={`Continue “${session.name}” on another machine`}
       onClose={closeDialog}
       onSubmit={() => carry.mutate()}
-      footer={
-        <>
-          <Button onClick={closeDialog}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={carry.isPending}>
-            Continue there
-          </Button>
-        </>
-      }
+      verb="Continue there"
+      action={carry}
     >
       <p className="muted">
         Its branch and its uncommitted changes arrive in a new worktree. Its folder on {session.node} stays as it is.
@@ -59,7 +51,6 @@ export function CarryDialog({ session }: { session: Session }) {
           onChange={(event) => setFork(event.target.checked)}
         />
       )}
-      <ErrorNotice error={carry.error} />
-    </Dialog>
+    </FormDialog>
   );
 }

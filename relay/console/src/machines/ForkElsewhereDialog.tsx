@@ -3,12 +3,10 @@ import { useState } from "react";
 import { useProjects } from "../api/queries";
 import type { Session } from "../api/types";
 import { closeDialog } from "../app/dialogs";
-import { projectLabel } from "../projects/tree";
+import { ProjectOptions } from "../projects/ProjectOptions";
 import { startSession } from "../sessions/start";
-import { Button } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
 import { Field, Select } from "../ui/Field";
-import { ErrorNotice } from "../ui/states";
+import { FormDialog } from "../ui/FormDialog";
 
 /** The way on from a session whose machine cannot be reached. */
 export function ForkElsewhereDialog({ session }: { session: Session }) {
@@ -21,18 +19,12 @@ export function ForkElsewhereDialog({ session }: { session: Session }) {
     onSuccess: closeDialog,
   });
   return (
-    <Dialog
+    <FormDialog
       title={`Fork “${name}” elsewhere`}
       onClose={closeDialog}
       onSubmit={() => fork.mutate()}
-      footer={
-        <>
-          <Button onClick={closeDialog}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={fork.isPending}>
-            Fork
-          </Button>
-        </>
-      }
+      verb="Fork"
+      action={fork}
     >
       <p className="muted">
         The agent may still be at work on {node}. A fork has the conversation as far as the server has heard it, and
@@ -41,16 +33,9 @@ export function ForkElsewhereDialog({ session }: { session: Session }) {
       <Field label="Project">
         <Select data-autofocus required value={project} onChange={(event) => choose(event.target.value)}>
           <option value="">Choose one</option>
-          {projects
-            .filter((p) => p.node !== node)
-            .map((p) => (
-              <option key={p.id} value={p.id}>
-                {projectLabel(p, projects)}
-              </option>
-            ))}
+          <ProjectOptions projects={projects.filter((other) => other.node !== node)} />
         </Select>
       </Field>
-      <ErrorNotice error={fork.error} />
-    </Dialog>
+    </FormDialog>
   );
 }

@@ -5,19 +5,17 @@ import { useRights } from "../api/auth";
 import { api } from "../api/client";
 import { nodesQuery, refetch, useSessions } from "../api/queries";
 import type { RelayNode } from "../api/types";
-import { plural, sentence } from "../lib/format";
-import { ConfirmButton } from "../settings/Confirm";
+import { joinFacts, plural, sentence } from "../lib/format";
 import { agentNamed } from "../ui/agents";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
+import { ConfirmButton } from "../ui/ConfirmButton";
 import { Section } from "../ui/Page";
 import { Loaded, Prose } from "../ui/states";
 import { AddMachineDialog } from "./AddMachineDialog";
 
 /** No event tells of a round trip or a load. */
 const POLL_MS = 2000;
-
-const joined = (parts: (string | false | undefined)[]) => parts.filter(Boolean).join(" · ");
 
 export function RemoveMachine({ node: { name, up } }: { node: RelayNode }) {
   async function remove() {
@@ -32,20 +30,33 @@ export function RemoveMachine({ node: { name, up } }: { node: RelayNode }) {
   );
 }
 
+/** A server that is away is down. Of a machine, the server knows only that it cannot be reached. */
+export function UpBadge({ node: { up, machine } }: { node: RelayNode }) {
+  if (up) return <Badge tone="success">Up</Badge>;
+  return <Badge tone="danger">{machine ? "Unreachable" : "Down"}</Badge>;
+}
+
+function describeLink({ machine }: RelayNode): string {
+  if (!machine) return "Server";
+  return machine.ssh ? `ssh ${machine.ssh}` : "Joined";
+}
+
 function Row({ node }: { node: RelayNode }) {
   const { name, up, version, machine } = node;
   const { admin } = useRights();
   const running = useSessions().data?.filter((s) => s.node === name && s.process === "live").length ?? 0;
   const Icon = machine ? Monitor : Server;
-  const link = !machine ? "Server" : machine.ssh ? `ssh ${machine.ssh}` : "Joined";
+
   return (
     <li aria-label={name}>
       <Icon className="muted" />
       <div className="grow">
         <h3 className="truncate">{name}</h3>
-        <div className="faint wrap">{joined([link, machine?.platform, version && `version ${version}`])}</div>
         <div className="faint wrap">
-          {joined([
+          {joinFacts([describeLink(node), machine?.platform, version && `version ${version}`])}
+        </div>
+        <div className="faint wrap">
+          {joinFacts([
             `${plural(running, "session")} running`,
             up && machine && `round trip ${Math.round(machine.roundTripMs)} ms`,
             up && machine && `load ${machine.load.toFixed(1)} on ${plural(machine.cpus, "core")}`,
@@ -58,7 +69,7 @@ function Row({ node }: { node: RelayNode }) {
           </div>
         )}
       </div>
-      <Badge tone={up ? "success" : "danger"}>{up ? "Up" : machine ? "Unreachable" : "Down"}</Badge>
+      <UpBadge node={node} />
       {admin && machine && <RemoveMachine node={node} />}
     </li>
   );

@@ -13,6 +13,9 @@ const MAX_HIGHLIGHTED = 20_000;
 /** The grammars are large, so they come after the text. */
 const highlighter = createStore<((code: string, language: string) => ReactNode) | undefined>(undefined);
 
+/** A file's extension, by which the highlighter knows its language. */
+export const languageOf = (path: string) => /\.(\w+)$/.exec(path)?.[1];
+
 export const Highlighted = memo(function Highlighted({ code, language }: { code: string; language?: string }) {
   const highlight = useStore(highlighter);
   const wanted = !!language && !highlight;

@@ -1,4 +1,5 @@
-import { Highlighted } from "./Code";
+import { formatNumber } from "../lib/format";
+import { Highlighted, languageOf } from "./Code";
 import { exact } from "./text";
 
 export interface Line {
@@ -8,24 +9,27 @@ export interface Line {
   number?: number;
 }
 
+/** The element for each kind of line, by which a screen reader tells them apart. */
+export const lineTags = { added: "ins", removed: "del", same: "span", hunk: "span" } as const;
+
 const MAX_HIGHLIGHTED_LINES = 600;
 
 export function DiffStat({ added, removed }: { added: number; removed: number }) {
   return (
     <span className="diff-stat">
-      {added > 0 && <ins>+{added.toLocaleString("en")}</ins>}
-      {removed > 0 && <del>−{removed.toLocaleString("en")}</del>}
+      {added > 0 && <ins>+{formatNumber(added)}</ins>}
+      {removed > 0 && <del>−{formatNumber(removed)}</del>}
     </span>
   );
 }
 
 /** The lines of a diff, coloured by the file's extension. */
 export function DiffLines({ path, lines }: { path: string; lines: Line[] }) {
-  const language = /\.(\w+)$/.exec(path)?.[1];
+  const language = languageOf(path);
   return (
     <pre>
       {lines.map(({ kind, number, text }, i) => {
-        const Row = kind === "added" ? "ins" : kind === "removed" ? "del" : "span";
+        const Row = lineTags[kind];
         const coloured = kind !== "hunk" && i < MAX_HIGHLIGHTED_LINES;
         return (
           <Row key={i} className={`diff-line diff-${kind}`} data-line={number}>

@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChevronDown, ChevronsDown, ChevronsUp, ChevronUp } from "lucide-react";
 import { use, useEffect, useRef, useState } from "react";
 import { api, body } from "../api/client";
-import { formatBytes } from "../lib/format";
+import { formatBytes, formatNumber } from "../lib/format";
 import { IconButton } from "../ui/Button";
 import { ErrorNotice } from "../ui/states";
 import { MessageContext, SoughtContext, ThreadContext, type Tool } from "./context";
@@ -85,7 +85,7 @@ export function LongOutput({ output: { isLong, part, error, goTo } }: { output: 
     <div className="long-output">
       <div className="row">
         <span className="faint grow" role="status">
-          From line {line.toLocaleString("en")} · {formatBytes(size)}
+          From line {formatNumber(line)} · {formatBytes(size)}
         </span>
         <IconButton icon={ChevronsUp} label="First part" disabled={offset === 0} onClick={() => goTo(0)} />
         <IconButton

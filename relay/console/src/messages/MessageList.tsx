@@ -147,11 +147,11 @@ export function MessageList({
 
   function onKeyDown(event: KeyboardEvent) {
     if (["Home", "PageUp", "ArrowUp"].includes(event.key) && scroller.current?.scrollTop) follow(false);
+    if (event.key !== "Home" && event.key !== "End") return;
+    event.preventDefault();
     if (event.key === "End") toEnd();
-    else if (event.key !== "Home") return;
     else if (onEarlier && onJump) onJump("start");
     else list.current?.scrollTo(0);
-    event.preventDefault();
   }
 
   const turn = working ? rows.findLastIndex((message) => message.role === "user") : rows.length;

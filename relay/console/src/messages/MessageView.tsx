@@ -108,7 +108,7 @@ function Body({ message }: { message: Message }) {
       return (
         <Fold {...fold} icon={FoldVertical} name="Context compacted">
           <div className="aside-text">
-            <Markdown text={text || "The transcript has no summary."} />
+            <Markdown text={text || "The agent recorded no summary."} />
           </div>
         </Fold>
       );

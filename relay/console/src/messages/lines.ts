@@ -13,6 +13,11 @@ const ended = (text: string) => (text && !text.endsWith("\n") ? `${text}\n` : te
 
 const marks: Record<string, Line["kind"] | undefined> = { "+": "added", "-": "removed", " ": "same" };
 
+function kindOf({ added, removed }: { added: boolean; removed: boolean }): Line["kind"] {
+  if (added) return "added";
+  return removed ? "removed" : "same";
+}
+
 function compare({ old = "", new: next = "", patch }: Edit): Line[] {
   if (patch) {
     return split(patch).map((line) => {
@@ -22,7 +27,7 @@ function compare({ old = "", new: next = "", patch }: Edit): Line[] {
   }
   const changes = old && next ? diffLines(ended(old), ended(next), { maxEditLength: MAX_EDIT_LENGTH }) : undefined;
   if (!changes) return [...all("removed", old), ...all("added", next)];
-  return changes.flatMap((change) => all(change.added ? "added" : change.removed ? "removed" : "same", change.value));
+  return changes.flatMap((change) => all(kindOf(change), change.value));
 }
 
 const compared = new WeakMap<Edit, Line[]>();

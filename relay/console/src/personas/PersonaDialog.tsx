@@ -4,13 +4,12 @@ import { join } from "shlex";
 import { useAgentsOf } from "../api/agents";
 import { api } from "../api/client";
 import { refetch } from "../api/queries";
-import { OptionFields, requestOf, type Options } from "../sessions/OptionFields";
+import { OptionFields } from "../sessions/OptionFields";
+import { requestOf, type Options } from "../sessions/options";
 import { ToolFields } from "../sessions/ToolFields";
 import { useAgent } from "../ui/agents";
-import { Button } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
 import { Checkbox, Field, Input, Select, Textarea } from "../ui/Field";
-import { ErrorNotice } from "../ui/states";
+import { FormDialog } from "../ui/FormDialog";
 import { personasQuery, type Persona } from "./queries";
 import { SecretField, type Secrets } from "./SecretField";
 import { parseServers, parseVariables, removals } from "./secrets";
@@ -23,6 +22,47 @@ function optionsOf(persona: Partial<Persona> = {}): Options {
   return { agent, surface, account, model, permissionMode, args: join(args), commanderTools, historyScope };
 }
 
+/** A persona as it is typed into the form. */
+interface Typed {
+  name: string;
+  options: Options;
+  instructions: string;
+  variables: Secrets;
+  servers: Secrets;
+}
+
+/** Changes the saved persona, or without one makes a new one. */
+async function savePersona({ name, options, instructions, variables, servers }: Typed, saved?: Persona) {
+  const {
+    agent,
+    account = "",
+    model = "",
+    permissionMode = "",
+    args,
+    commanderTools,
+    historyScope,
+  } = requestOf(options);
+  const fields = { agent, account, model, permissionMode, args, instructions, commanderTools, historyScope };
+  const env = parseVariables(variables.text);
+  const mcpServers = parseServers(servers.text);
+  // Only a chat is a choice. Otherwise the surface is left to the project.
+  const surface = options.surface === "chat" ? "chat" : undefined;
+  if (!saved) return api.POST("/api/personas", { body: { name, ...fields, surface, env, mcpServers } });
+
+  const isSurfaceChanged = options.surface !== optionsOf(saved).surface;
+  return api.PATCH("/api/personas/{name}", {
+    params: { path: { name } },
+    body: {
+      ...fields,
+      commanderTools: options.commanderTools,
+      historyScope: options.historyScope,
+      surface: isSurfaceChanged ? (surface ?? "") : undefined,
+      env: { ...removals(variables.removed), ...env },
+      mcpServers: { ...removals(servers.removed), ...mcpServers },
+    },
+  });
+}
+
 /** Edits a persona, or without one makes a new one. */
 export function PersonaDialog({ persona, onClose }: { persona?: Persona; onClose: () => void }) {
   const { agents } = useAgentsOf();
@@ -33,37 +73,8 @@ export function PersonaDialog({ persona, onClose }: { persona?: Persona; onClose
   const [servers, setServers] = useState(noSecrets);
   const hasChat = useAgent(options.agent).surfaces.includes("chat");
 
-  async function send() {
-    const {
-      agent,
-      account = "",
-      model = "",
-      permissionMode = "",
-      args,
-      commanderTools,
-      historyScope,
-    } = requestOf(options);
-    const fields = { agent, account, model, permissionMode, args, instructions, commanderTools, historyScope };
-    const env = parseVariables(variables.text);
-    const mcpServers = parseServers(servers.text);
-    // Only a chat is a choice. Otherwise the surface is left to the project.
-    const surface = options.surface === "chat" ? "chat" : undefined;
-    if (!persona) return api.POST("/api/personas", { body: { name, ...fields, surface, env, mcpServers } });
-    const isSurfaceChanged = options.surface !== optionsOf(persona).surface;
-    return api.PATCH("/api/personas/{name}", {
-      params: { path: { name } },
-      body: {
-        ...fields,
-        commanderTools: options.commanderTools,
-        historyScope: options.historyScope,
-        surface: isSurfaceChanged ? (surface ?? "") : undefined,
-        env: { ...removals(variables.removed), ...env },
-        mcpServers: { ...removals(servers.removed), ...mcpServers },
-      },
-    });
-  }
   const save = useMutation({
-    mutationFn: send,
+    mutationFn: () => savePersona({ name, options, instructions, variables, servers }, persona),
     async onSuccess() {
       await refetch(personasQuery);
       onClose();
@@ -71,18 +82,12 @@ export function PersonaDialog({ persona, onClose }: { persona?: Persona; onClose
   });
 
   return (
-    <Dialog
+    <FormDialog
       title={persona ? `Persona ${persona.name}` : "New persona"}
       onClose={onClose}
       onSubmit={() => save.mutate()}
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </>
-      }
+      verb="Save"
+      action={save}
     >
       <div className="fields">
         {!persona && (
@@ -120,7 +125,7 @@ export function PersonaDialog({ persona, onClose }: { persona?: Persona; onClose
       ) : (
         <ToolFields options={options} onChange={setOptions} unset="Default" />
       )}
-      <Field label="Instructions" hint="They are added to the agent's own.">
+      <Field label="Instructions" hint="They are added to the agent’s own.">
         <Textarea rows={4} value={instructions} onChange={(event) => setInstructions(event.target.value)} />
       </Field>
       <SecretField
@@ -139,7 +144,6 @@ export function PersonaDialog({ persona, onClose }: { persona?: Persona; onClose
         value={servers}
         onChange={setServers}
       />
-      <ErrorNotice error={save.error} />
-    </Dialog>
+    </FormDialog>
   );
 }

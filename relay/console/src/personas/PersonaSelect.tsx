@@ -12,11 +12,10 @@ interface Props extends Omit<ComponentProps<"select">, "onChange"> {
 }
 
 export function PersonaSelect({ personas, unset, mayInherit, onChange, ...rest }: Props) {
-  const choose = (name: string) =>
-    onChange(
-      name,
-      personas.find((persona) => persona.name === name),
-    );
+  function choose(name: string) {
+    const persona = personas.find((other) => other.name === name);
+    onChange(name, persona);
+  }
   return (
     <Select {...rest} onChange={(event) => choose(event.target.value)}>
       <option value="">{unset}</option>

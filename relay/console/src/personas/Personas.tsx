@@ -4,10 +4,11 @@ import { useState } from "react";
 import { useRights } from "../api/auth";
 import { api } from "../api/client";
 import { refetch } from "../api/queries";
+import { joinFacts } from "../lib/format";
 import { hasTools } from "../sessions/ToolFields";
-import { ConfirmButton } from "../settings/Confirm";
 import { agentNamed } from "../ui/agents";
 import { Button } from "../ui/Button";
+import { ConfirmButton } from "../ui/ConfirmButton";
 import { Section } from "../ui/Page";
 import { Loaded } from "../ui/states";
 import { PersonaDialog } from "./PersonaDialog";
@@ -19,7 +20,7 @@ async function remove(name: string) {
 }
 
 const describe = ({ agent, model, permissionMode, instructions, env, mcpServers, commanderTools }: Persona) =>
-  [
+  joinFacts([
     agent ? agentNamed(agent).title : "Any agent",
     model,
     permissionMode,
@@ -27,9 +28,7 @@ const describe = ({ agent, model, permissionMode, instructions, env, mcpServers,
     hasTools({ commanderTools }) && `tools for ${String(commanderTools)}`,
     env.join(", "),
     mcpServers.length > 0 && `MCP: ${mcpServers.join(", ")}`,
-  ]
-    .filter(Boolean)
-    .join(" · ");
+  ]);
 
 export function Personas() {
   const { admin } = useRights();
@@ -50,7 +49,7 @@ export function Personas() {
       <Loaded query={query}>
         {(personas) => (
           <ul className="card list">
-            {personas.length === 0 && <li className="faint">There are none yet.</li>}
+            {personas.length === 0 && <li className="muted">There is no persona yet.</li>}
             {personas.map((persona) => (
               <li key={persona.name}>
                 <UserRound className="muted" />

@@ -1,4 +1,5 @@
 import type { Schemas } from "../api/types";
+import { isRecord } from "../lib/record";
 
 type Servers = Record<string, Schemas["MCPServer"]>;
 
@@ -13,9 +14,6 @@ export function parseVariables(text: string): Record<string, string> {
   return Object.fromEntries(entries);
 }
 
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 /** Reads servers by name, alone or under `mcpServers` as the agents' files have them. The node checks each one. */
 export function parseServers(text: string): Servers {
   let parsed: unknown;
@@ -24,8 +22,8 @@ export function parseServers(text: string): Servers {
   } catch {
     throw new Error("the MCP servers are not valid JSON");
   }
-  const servers = isObject(parsed) ? (parsed.mcpServers ?? parsed) : parsed;
-  if (!isObject(servers) || !Object.values(servers).every(isObject))
+  const servers = isRecord(parsed) ? (parsed.mcpServers ?? parsed) : parsed;
+  if (!isRecord(servers) || !Object.values(servers).every(isRecord))
     throw new Error('the MCP servers must be an object such as {"docs": {"command": "docs-server"}}');
   return servers as Servers;
 }

@@ -4,21 +4,33 @@ import { useRef, useState } from "react";
 import { useConfig, useRights } from "../api/auth";
 import { api, body } from "../api/client";
 import { projectsQuery, refetch, useNodes } from "../api/queries";
+import type { Project } from "../api/types";
 import { closeDialog, dialog } from "../app/dialogs";
+import { touch } from "../lib/device";
 import { messageOf } from "../lib/format";
 import { Badge } from "../ui/Badge";
-import { Button } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
 import { Field, Input, Select } from "../ui/Field";
 import { moveFocus } from "../ui/focus";
-import { ErrorNotice } from "../ui/states";
+import { FormDialog } from "../ui/FormDialog";
 import "./projects.css";
 
 const inside = (path: string) => path.replace(/\/?$/, "/");
 
-/** A path that completes as it is typed, over the folders to click through. */
-export function AddProjectDialog() {
+/** Adds a project, and goes on to its first session. */
+export function AddProjectThenStart() {
   const { control } = useRights();
+  const start = ({ id }: Project) => dialog.set(control ? { kind: "newSession", projectId: id } : undefined);
+  return <AddProjectDialog onAdded={start} onClose={closeDialog} />;
+}
+
+interface Props {
+  /** A form that needs a project leaves this out: it takes the dialog's place as soon as there is one. */
+  onAdded?: (project: Project) => void;
+  onClose: () => void;
+}
+
+/** A path that completes as it is typed, over the folders to click through. */
+export function AddProjectDialog({ onAdded, onClose }: Props) {
   const nodes = useNodes().data ?? [];
   const [node, setNode] = useState(useConfig()?.node ?? "");
   const [path, setPath] = useState("~/");
@@ -36,37 +48,36 @@ export function AddProjectDialog() {
     placeholderData: keepPreviousData,
   });
   const parent = listing.data?.parent;
-  const folders = listing.data?.folders.filter(
-    ({ name }) => name.toLowerCase().includes(start) && (start.startsWith(".") || !name.startsWith(".")),
-  );
+  const showsHidden = start.startsWith(".");
+  const folders = listing.data?.folders
+    .filter(({ name }) => name.toLowerCase().includes(start))
+    .filter(({ name }) => showsHidden || !name.startsWith("."));
 
   const add = useMutation({
     mutationFn: () => body(api.POST("/api/projects", { body: { path, node: node || undefined } })),
     async onSuccess(project) {
       await refetch(projectsQuery);
-      dialog.set(control ? { kind: "newSession", projectId: project.id } : undefined);
+      onAdded?.(project);
     },
   });
 
   function enter(folder: string) {
     setPath(inside(folder));
     add.reset();
-    if (matchMedia("(hover: hover)").matches) input.current?.focus(); // on a touch screen it would raise the keyboard
+    if (!touch.get()) input.current?.focus(); // on a touch screen it would raise the keyboard
   }
 
   return (
-    <Dialog
+    <FormDialog
       title="Add a project"
-      onClose={closeDialog}
+      onClose={onClose}
       onSubmit={() => add.mutate()}
-      footer={
-        <Button type="submit" variant="primary" busy={add.isPending}>
-          Add this folder
-        </Button>
-      }
+      verb="Add this folder"
+      action={add}
     >
+      <p className="muted">A project is a folder in which agents work. A task needs a git repository.</p>
       {nodes.length > 1 && (
-        <Field label="Node">
+        <Field label="Machine">
           <Select value={node} onChange={(event) => setNode(event.target.value)}>
             {nodes.map(({ name, up }) => (
               <option key={name} value={name} disabled={!up}>
@@ -108,7 +119,6 @@ export function AddProjectDialog() {
           {listing.data?.truncated && <p className="faint">There are more. Type the rest of the path.</p>}
         </div>
       </div>
-      <ErrorNotice error={add.error} />
-    </Dialog>
+    </FormDialog>
   );
 }

@@ -4,7 +4,7 @@ import { useConfig } from "../api/auth";
 import { api, body } from "../api/client";
 import { projectsQuery, refetch } from "../api/queries";
 import { dialog } from "../app/dialogs";
-import { usePopulations } from "../filters/Filters";
+import { useHistoryFolders } from "../history/folders";
 import { plural } from "../lib/format";
 import { ErrorNotice } from "../ui/states";
 import "./projects.css";
@@ -27,7 +27,7 @@ async function repositoriesAmong(node: string, folders: string[]) {
 /** The repositories that the user's conversations name, the latest first. Choosing one begins a task there. */
 export default function KnownRepositories() {
   const node = useConfig()?.node ?? "";
-  const used = (usePopulations().data ?? []).filter((p) => p.cwd).slice(0, LOOKED_AT);
+  const used = (useHistoryFolders().data ?? []).filter((p) => p.cwd).slice(0, LOOKED_AT);
   const folders = used.map((p) => p.cwd);
   const repositories = useQuery({
     queryKey: ["repositories", node, folders],

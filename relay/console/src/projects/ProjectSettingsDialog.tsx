@@ -8,11 +8,11 @@ import { plural } from "../lib/format";
 import { PersonaSelect } from "../personas/PersonaSelect";
 import { usePersonas, type Persona } from "../personas/queries";
 import { AgentChoice } from "../sessions/AgentChoice";
-import { OptionFields, optionsOf, requestOf, type Options } from "../sessions/OptionFields";
+import { OptionFields } from "../sessions/OptionFields";
+import { optionsOf, requestOf, type Options } from "../sessions/options";
 import { Button } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
 import { Checkbox, Field, Input, Select } from "../ui/Field";
-import { ErrorNotice } from "../ui/states";
+import { FormDialog } from "../ui/FormDialog";
 import { editProject, mutingRepository } from "./actions";
 
 export function ProjectSettingsDialog({ project }: { project: Project }) {
@@ -56,26 +56,19 @@ export function ProjectSettingsDialog({ project }: { project: Project }) {
     onSuccess: closeDialog,
   });
 
+  const remove = (
+    <Button variant="ghost" className="dialog-aside" onClick={() => dialog.set({ kind: "removeProject", project })}>
+      Remove…
+    </Button>
+  );
   return (
-    <Dialog
+    <FormDialog
       title="Project settings"
       onClose={closeDialog}
       onSubmit={() => save.mutate()}
-      footer={
-        <>
-          <Button
-            variant="ghost"
-            className="dialog-aside"
-            onClick={() => dialog.set({ kind: "removeProject", project })}
-          >
-            Remove…
-          </Button>
-          <Button onClick={closeDialog}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </>
-      }
+      verb="Save"
+      aside={remove}
+      action={save}
     >
       <div className="fields">
         <Field label="Name">
@@ -88,7 +81,7 @@ export function ProjectSettingsDialog({ project }: { project: Project }) {
           />
         </Field>
         {nodes.length > 1 && (
-          <Field label="Node">
+          <Field label="Machine">
             <Select value={node} onChange={(event) => setNode(event.target.value)}>
               {nodes.map((n) => (
                 <option key={n.name}>{n.name}</option>
@@ -101,7 +94,7 @@ export function ProjectSettingsDialog({ project }: { project: Project }) {
         <Input required className="mono" value={path} onChange={(event) => setPath(event.target.value)} />
       </Field>
       <Checkbox
-        label={repository ? `Alerts are muted through ${repository.name}` : "Mute this project's alerts"}
+        label={repository ? `Alerts are muted through ${repository.name}` : "Mute this project’s alerts"}
         checked={muted || !!repository}
         disabled={!!repository}
         onChange={(event) => setMuted(event.target.checked)}
@@ -129,7 +122,6 @@ export function ProjectSettingsDialog({ project }: { project: Project }) {
         checked={blank}
         onChange={(event) => setBlank(event.target.checked)}
       />
-      <ErrorNotice error={save.error} />
-    </Dialog>
+    </FormDialog>
   );
 }

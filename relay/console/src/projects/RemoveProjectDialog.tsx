@@ -5,18 +5,19 @@ import { refetch, useSessions } from "../api/queries";
 import type { Project } from "../api/types";
 import { closeDialog } from "../app/dialogs";
 import { plural } from "../lib/format";
-import { Button } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
 import { Checkbox } from "../ui/Field";
-import { ErrorNotice, Notice } from "../ui/states";
+import { FormDialog } from "../ui/FormDialog";
+import { Notice } from "../ui/states";
 import { toast } from "../ui/toast";
+
+const WHAT_GOES_WITH_FOLDER =
+  "Its sessions are deleted; the branch and its commits stay in the repository. " +
+  "A worktree with uncommitted changes is not removed.";
 
 export function RemoveProjectDialog({ project }: { project: Project }) {
   const [withFolder, setWithFolder] = useState(!!project.parent);
-  const inUse =
-    useSessions().data?.filter(
-      (s) => s.project_id === project.id && (withFolder ? s.process === "live" : s.state !== "trashed"),
-    ).length ?? 0;
+  const sessions = useSessions().data?.filter((s) => s.project_id === project.id) ?? [];
+  const inUse = sessions.filter((s) => (withFolder ? s.process === "live" : s.state !== "trashed")).length;
   const remove = useMutation({
     mutationFn: () => api.DELETE(withFolder ? "/api/projects/{id}/worktree" : "/api/projects/{id}", byId(project.id)),
     onSuccess() {
@@ -26,26 +27,17 @@ export function RemoveProjectDialog({ project }: { project: Project }) {
     },
   });
   return (
-    <Dialog
+    <FormDialog
       title={`Remove “${project.name}”?`}
       onClose={closeDialog}
       onSubmit={() => remove.mutate()}
-      footer={
-        <>
-          <Button data-autofocus onClick={closeDialog}>
-            Keep it
-          </Button>
-          <Button type="submit" variant="danger" disabled={inUse > 0} busy={remove.isPending}>
-            Remove
-          </Button>
-        </>
-      }
+      verb="Remove"
+      danger
+      disabled={inUse > 0}
+      action={remove}
     >
       <p className="muted">
-        Its conversations stay in History.{" "}
-        {withFolder
-          ? "Its sessions are deleted; the branch and its commits stay in the repository. A worktree with uncommitted changes is not removed."
-          : "Its folder is not touched."}
+        Its conversations stay in History. {withFolder ? WHAT_GOES_WITH_FOLDER : "Its folder is not touched."}
       </p>
       {project.parent && (
         <Checkbox
@@ -67,7 +59,6 @@ export function RemoveProjectDialog({ project }: { project: Project }) {
           .
         </Notice>
       )}
-      <ErrorNotice error={remove.error} />
-    </Dialog>
+    </FormDialog>
   );
 }

@@ -13,7 +13,7 @@ import {
 } from "lucide-react";
 import type { Rights } from "../api/auth";
 import { api, byId } from "../api/client";
-import { projectsQuery, queryClient, refetch } from "../api/queries";
+import { cachedProjects, projectsQuery, refetch } from "../api/queries";
 import type { Project, Schemas } from "../api/types";
 import { dialog } from "../app/dialogs";
 import { landingActions } from "../landing/open";
@@ -29,7 +29,7 @@ export async function editProject(id: string, edit: Schemas["ProjectEdit"]) {
 
 /** The repository of a worktree, if that is muted, which mutes the worktree too. */
 export const mutingRepository = (project: Project) =>
-  queryClient.getQueryData(projectsQuery.queryKey)?.find((other) => other.id === project.parent && other.muted);
+  cachedProjects().find((other) => other.id === project.parent && other.muted);
 
 function muteAction(project: Project) {
   const repository = mutingRepository(project);

@@ -12,7 +12,7 @@ import { announceQueued, enqueue, openQueue, queueQuery, setPaused } from "./act
 import "./queue.css";
 
 /** A shell has a queue only for an agent that runs in it. */
-export const hasQueue = (session: Session) => session.agent !== "shell" || !!session.activity || !!session.queued;
+const hasQueue = (session: Session) => session.agent !== "shell" || !!session.activity || !!session.queued;
 
 export function QueueButton({ session }: { session: Session }) {
   if (!hasQueue(session)) return null;

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { useRights } from "../api/auth";
 import { closeDialog } from "../app/dialogs";
 import { sentence } from "../lib/format";
-import { useDraft } from "../lib/store";
+import { unsentPart, useDraft } from "../lib/store";
 import { exact } from "../messages/text";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
@@ -21,8 +21,7 @@ export function QueueDialog({ sessionId: id }: { sessionId: string }) {
   const [text, setText] = useDraft(`queue.${id}`);
   const add = useMutation({
     mutationFn: (typed: string) => enqueue(id, typed),
-    // More may have been typed meanwhile.
-    onSuccess: (_, sent) => text.startsWith(sent) && setText(text.slice(sent.length).trimStart()),
+    onSuccess: (_, sent) => setText(unsentPart(text, sent)),
   });
   const submit = () => text.trim() && !add.isPending && add.mutate(text);
   const paused = !!query.data?.paused;

@@ -18,6 +18,7 @@ interface Props {
 export function AnswerField({ request, typed, sending, locked, onSubmit }: Props) {
   const { text, setText, leftOver, adopt } = typed;
   const isReason = !!request && asksApproval(request);
+  const label = isReason ? "Reason for denying" : "Your answer";
   const ready = !locked && !leftOver && text.trim() !== "";
   const hasOwnButton = !leftOver && !request?.options.some((option) => option.takesText);
   return (
@@ -25,7 +26,7 @@ export function AnswerField({ request, typed, sending, locked, onSubmit }: Props
       <div className="row request-field">
         <Textarea
           rows={1}
-          aria-label={leftOver ? "Unsent answer" : isReason ? "Reason for denying" : "Your answer"}
+          aria-label={leftOver ? "Unsent answer" : label}
           placeholder={isReason ? "Or say what to do instead" : "Type an answer"}
           enterKeyHint="send"
           value={text}

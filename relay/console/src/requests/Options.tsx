@@ -11,6 +11,12 @@ interface Props {
   onChoose: (option: Option) => void;
 }
 
+/** Only an option that is switched on and off has a box. */
+function boxOf({ checked }: Option) {
+  if (checked === undefined) return undefined;
+  return checked ? SquareCheck : Square;
+}
+
 export function Options({ options, locked, onChoose }: Props) {
   const id = useId();
   const likeliest = options.find((option) => option.kind === "allow");
@@ -20,7 +26,7 @@ export function Options({ options, locked, onChoose }: Props) {
         <Button
           key={option.id}
           variant={option === likeliest ? "primary" : "default"}
-          icon={option.checked === undefined ? undefined : option.checked ? SquareCheck : Square}
+          icon={boxOf(option)}
           aria-label={exact(option.label)}
           aria-describedby={option.description ? `${id}-${i}` : undefined}
           aria-pressed={option.checked}

@@ -33,7 +33,7 @@ interface Props {
   detail?: ReactNode;
 }
 
-/** What a session waits at, and its answers. It never takes the focus, so a key meant for a message cannot answer it. */
+/** A request and its answers. It never takes the focus, so a key meant for a message cannot answer it. */
 export function RequestCard({ sessionId, sessionName, request, stale, place = "", queued = 0, detail }: Props) {
   const { control } = useRights();
   const typed = useTypedAnswer(sessionId, request);

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
-import { api, ApiError, byId } from "../api/client";
+import { api, byId, codeOf } from "../api/client";
 import { toastError } from "../ui/toast";
 import type { Answer } from "./rules";
 
@@ -20,7 +20,7 @@ export function useArmed(view: string): boolean {
   return armed === view;
 }
 
-const isLate = (error: unknown) => error instanceof ApiError && error.code === "already_answered";
+const isLate = (error: unknown) => codeOf(error) === "already_answered";
 
 /** Sends at most one answer to each request, unless that is refused. */
 export function useAnswering(sessionId: string, requestId: string | undefined, onTaken: (answer: Answer) => void) {

@@ -4,7 +4,7 @@ import { matterOf, type Request } from "./rules";
 /** The sessions for which this page has typed an answer, and not sent it. */
 export const withTypedAnswer = createStore<string[]>([]);
 
-/** The text in a session's answer field. It outlives the request that it was typed for, and answers no other unasked. */
+/** The text in a session's answer field. It outlives its request, and answers no other unasked. */
 export function useTypedAnswer(sessionId: string, request: Request | undefined) {
   const [text, saveText] = useDraft(`answer.${sessionId}`);
   const [typedFor, saveTypedFor] = useDraft(`answer.${sessionId}.for`);

@@ -2,7 +2,7 @@ import { CalendarClock, Pause, Play } from "lucide-react";
 import { Link } from "wouter";
 import { useRights } from "../api/auth";
 import { sentence } from "../lib/format";
-import { ActionButton } from "../tasks/ActionButton";
+import { ActionButton } from "../ui/ActionButton";
 import { Notice, Prose } from "../ui/states";
 import { schedulePath, setPaused, type Schedule } from "./queries";
 

@@ -1,18 +1,19 @@
 import { useMutation } from "@tanstack/react-query";
 import { useId, useState } from "react";
-import { useAgentsOf } from "../api/agents";
+import { usePromptableAgents } from "../api/agents";
 import { api, body, byId } from "../api/client";
 import { useProjects } from "../api/queries";
 import { navigate } from "../lib/address";
 import { NO_PERSONA, usePersonas } from "../personas/queries";
-import { projectLabel } from "../projects/tree";
-import { optionsOf } from "../sessions/OptionFields";
+import { ProjectOptions } from "../projects/ProjectOptions";
+import { NoAgentNotice } from "../sessions/AgentChoice";
+import { optionsOf } from "../sessions/options";
 import { ChoiceFields, type Choice } from "../tasks/AttemptFields";
 import "../tasks/tasks.css";
 import { Button } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
 import { Checkbox, Field, Input, Select, Textarea } from "../ui/Field";
-import { ErrorNotice, Notice } from "../ui/states";
+import { FormDialog } from "../ui/FormDialog";
+import { Notice } from "../ui/states";
 import { NextTimes } from "./NextTimes";
 import { schedulePath, schedulesChanged, type Schedule } from "./queries";
 import { cronOf, timingOf, usualTiming } from "./timing";
@@ -33,9 +34,7 @@ export function ScheduleDialog({ schedule, onClose }: { schedule?: Schedule; onC
   const [chosen, choose] = useState<Choice>();
 
   const project = projects.find((p) => (chosenProject ? p.id === chosenProject : !p.parent));
-  const offered = useAgentsOf(project?.node)
-    .agents.filter(({ installed, can }) => installed && can.prompt)
-    .map((agent) => agent.name);
+  const offered = usePromptableAgents(project?.node).map((agent) => agent.name);
   const personaAgent = personas.find((persona) => persona.name === schedule?.persona)?.agent;
   const saved: Choice = {
     agent: schedule?.agent ?? personaAgent ?? (project ? optionsOf(project, personas).agent : ""),
@@ -63,15 +62,12 @@ export function ScheduleDialog({ schedule, onClose }: { schedule?: Schedule; onC
   });
 
   return (
-    <Dialog
+    <FormDialog
       title={schedule ? `Edit “${schedule.name}”` : "New schedule"}
       onClose={onClose}
       onSubmit={() => project && save.mutate(project.id)}
-      footer={
-        <Button type="submit" variant="primary" title="Ctrl+Enter" busy={save.isPending}>
-          Save
-        </Button>
-      }
+      verb="Save"
+      action={save}
     >
       <Field label="Prompt">
         <Textarea
@@ -95,11 +91,7 @@ export function ScheduleDialog({ schedule, onClose }: { schedule?: Schedule; onC
         <Field label="Project">
           <Select required value={project?.id ?? ""} onChange={(event) => setProject(event.target.value)}>
             {!project && <option value="">Choose one</option>}
-            {projects.map((p) => (
-              <option key={p.id} value={p.id}>
-                {projectLabel(p, projects)}
-              </option>
-            ))}
+            <ProjectOptions />
           </Select>
         </Field>
       </div>
@@ -115,6 +107,7 @@ export function ScheduleDialog({ schedule, onClose }: { schedule?: Schedule; onC
         </datalist>
         <NextTimes cron={cron} tz={tz} />
       </div>
+      {project && <NoAgentNotice node={project.node} />}
       {project && (
         <fieldset className="attempt-fields">
           <legend>Run with</legend>
@@ -137,7 +130,6 @@ export function ScheduleDialog({ schedule, onClose }: { schedule?: Schedule; onC
         onChange={(event) => setWorktree(event.target.checked)}
       />
       <p className="faint">The schedule runs for as long as this browser stays signed in, even while it is closed.</p>
-      <ErrorNotice error={save.error} />
-    </Dialog>
+    </FormDialog>
   );
 }

@@ -4,17 +4,17 @@ import { useState } from "react";
 import { Link, useParams } from "wouter";
 import { useRights } from "../api/auth";
 import { api, body, byId } from "../api/client";
-import { useProjects, useSessions } from "../api/queries";
+import { useProjects, useSession } from "../api/queries";
 import { navigate } from "../lib/address";
-import { formatTime, sentence } from "../lib/format";
+import { formatTime, joinFacts, sentence } from "../lib/format";
 import { placeOf } from "../projects/tree";
 import { StatusIcon, statusOf } from "../sessions/status";
-import { ConfirmButton } from "../settings/Confirm";
-import { ActionButton } from "../tasks/ActionButton";
 import { taskPath } from "../tasks/queries";
+import { ActionButton } from "../ui/ActionButton";
 import { agentNamed } from "../ui/agents";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
+import { ConfirmButton } from "../ui/ConfirmButton";
 import { Page, Section } from "../ui/Page";
 import { Loaded, Notice, Prose } from "../ui/states";
 import { sessionPath } from "../workspace/panes";
@@ -56,7 +56,7 @@ function Details({ schedule }: { schedule: Schedule }) {
           </Notice>
         )}
         <p className="muted">
-          {schedule.paused && <Badge tone="warning">Paused</Badge>} {facts.filter(Boolean).join(" · ")}
+          {schedule.paused && <Badge tone="warning">Paused</Badge>} {joinFacts(facts)}
         </p>
         <p className="task-prompt" tabIndex={0}>
           {schedule.prompt}
@@ -64,7 +64,7 @@ function Details({ schedule }: { schedule: Schedule }) {
         {!schedule.paused && <NextTimes cron={schedule.cron} tz={schedule.tz} />}
         {control && <Actions schedule={schedule} />}
       </div>
-      <Section title="Runs" hint={schedule.runs.length === 0 && "There has been none yet."}>
+      <Section title="Runs" hint={schedule.runs.length === 0 && "It has not run yet."}>
         {schedule.runs.length > 0 && (
           <ul className="card schedule-runs">
             {schedule.runs.map((run) => (
@@ -85,7 +85,7 @@ function Actions({ schedule }: { schedule: Schedule }) {
     navigate("/schedules");
   }
   return (
-    <div className="row schedule-when">
+    <div className="row row-wrapping">
       <ActionButton icon={Zap} action={() => runNow(schedule)}>
         Run now
       </ActionButton>
@@ -104,7 +104,7 @@ function Actions({ schedule }: { schedule: Schedule }) {
 }
 
 function RunRow({ run, tz }: { run: Run; tz: string }) {
-  const session = useSessions().data?.find(({ id }) => id === run.session_id);
+  const session = useSession(run.session_id);
   const status =
     run.state === "running" && session?.activity === "waiting" ? statusOf(session) : runStatuses[run.state];
   const remarks = [
@@ -114,7 +114,7 @@ function RunRow({ run, tz }: { run: Run; tz: string }) {
   ].filter(Boolean);
   return (
     <li>
-      <div className="row schedule-when">
+      <div className="row row-wrapping">
         <StatusIcon status={status} />
         <strong>{status.label}</strong>
         <span className="muted">{formatClock(run.dueAt, tz)}</span>

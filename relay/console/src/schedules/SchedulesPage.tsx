@@ -5,8 +5,10 @@ import { Link } from "wouter";
 import { useRights } from "../api/auth";
 import { useProjects } from "../api/queries";
 import { sentence } from "../lib/format";
+import { AddProjectDialog } from "../projects/AddProjectDialog";
 import { placeOf } from "../projects/tree";
 import { StatusIcon } from "../sessions/status";
+import "../tasks/tasks.css";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { moveFocus } from "../ui/focus";
@@ -22,17 +24,19 @@ export default function SchedulesPage() {
   const { control } = useRights();
   const [adding, setAdding] = useState(false);
   const query = useQuery({ ...schedulesQuery(false), staleTime: 0 });
-  const add = (
+  const hasProject = useProjects().data?.length !== 0;
+  const close = () => setAdding(false);
+  const add = (label: string) => (
     <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
-      New schedule
+      {label}
     </Button>
   );
   return (
-    <Page title="Schedules" actions={control && add}>
+    <Page title="Schedules" actions={control && add("New schedule")}>
       <Loaded query={query}>
         {(schedules) =>
           schedules.length === 0 ? (
-            <Empty icon={CalendarClock} title="No schedules yet">
+            <Empty icon={CalendarClock} title="No schedules yet" actions={control && add("Make a schedule")}>
               A schedule gives an agent a prompt at set times. Each result waits in Needs you.
             </Empty>
           ) : (
@@ -44,7 +48,7 @@ export default function SchedulesPage() {
           )
         }
       </Loaded>
-      {adding && <ScheduleDialog onClose={() => setAdding(false)} />}
+      {adding && (hasProject ? <ScheduleDialog onClose={close} /> : <AddProjectDialog onClose={close} />)}
     </Page>
   );
 }
@@ -61,7 +65,7 @@ function Row({ schedule }: { schedule: Schedule }) {
           <span className="faint truncate">{placeOf(schedule.project_id, projects)}</span>
         </span>
         <span className="muted truncate">{schedule.prompt}</span>
-        <span className="row muted schedule-when">
+        <span className="row muted row-wrapping">
           <span className="grow">
             {describeCron(schedule.cron)}
             {nextAt && ` · next ${formatClock(nextAt, schedule.tz)}`}

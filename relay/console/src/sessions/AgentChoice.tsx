@@ -1,12 +1,13 @@
 import { ChevronRight, MessageSquare, SquareTerminal } from "lucide-react";
-import { useAgentsOf, type AgentList } from "../api/agents";
+import { useAgentsOf, usePromptableAgents, type AgentList } from "../api/agents";
 import type { Project } from "../api/types";
 import { sentence } from "../lib/format";
 import { usePersonas } from "../personas/queries";
 import { agentNamed } from "../ui/agents";
 import { Segmented } from "../ui/Field";
-import { ErrorNotice, Prose } from "../ui/states";
-import { optionsOf, type OptionProps } from "./OptionFields";
+import { ErrorNotice, Notice, Prose } from "../ui/states";
+import type { OptionProps } from "./OptionFields";
+import { optionsOf } from "./options";
 import "./sessions.css";
 
 const surfaces = [
@@ -68,5 +69,19 @@ function NotInstalled({ list, node }: { list: AgentList; node: string }) {
         ))}
       </ul>
     </details>
+  );
+}
+
+/** For a form that needs an agent: says that the machine has none, and how to get one. */
+export function NoAgentNotice({ node }: { node: string }) {
+  const list = useAgentsOf(node);
+  const promptable = usePromptableAgents(node);
+  const hasAnswered = list.agents.length > 0;
+  if (!hasAnswered || promptable.length > 0) return null;
+  return (
+    <div className="agent-choice">
+      <Notice tone="warning">No agent is installed on {node}. Install one there, and open this form again.</Notice>
+      <NotInstalled list={list} node={node} />
+    </div>
   );
 }

@@ -41,6 +41,7 @@ export function LinkNotice({ session, link }: { session: Session; link: Link }) 
   if (dead) {
     const detail = refusal ? sentence(refusal.message) : dead.message;
     const failed = !!detail || (dead.reason === "exited" && !!dead.exitCode);
+    const restingIcon = dead.reason === "parked" ? CirclePause : CircleStop;
     const revive = (
       <Button
         variant="primary"
@@ -58,7 +59,7 @@ export function LinkNotice({ session, link }: { session: Session; link: Link }) 
     return (
       <Notice
         tone={failed ? "danger" : "neutral"}
-        icon={failed ? CircleAlert : dead.reason === "parked" ? CirclePause : CircleStop}
+        icon={failed ? CircleAlert : restingIcon}
         actions={control && revive}
       >
         <strong>{ending(session, title, dead)}</strong> <Prose text={detail} />

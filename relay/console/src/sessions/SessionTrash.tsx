@@ -1,14 +1,12 @@
-import { ArchiveRestore } from "lucide-react";
 import { useRights } from "../api/auth";
 import { api } from "../api/client";
 import { editSessions, useProjects, useSessions } from "../api/queries";
-import { formatAgo } from "../lib/format";
+import { formatAgo, joinFacts } from "../lib/format";
 import { placeOf } from "../projects/tree";
-import { ConfirmButton } from "../settings/Confirm";
-import { Button } from "../ui/Button";
+import { ConfirmButton } from "../ui/ConfirmButton";
 import { Section } from "../ui/Page";
 import { Loaded } from "../ui/states";
-import { attempt } from "../ui/toast";
+import { TrashRow } from "../ui/TrashRow";
 import { restoreSession } from "./actions";
 
 async function purge(id: string) {
@@ -28,30 +26,17 @@ export function SessionTrash() {
             <ul className="card list">
               {trashed.length === 0 && <li className="muted">No session is in the trash.</li>}
               {trashed.map(({ id, name, project_id, trashedAt }) => (
-                <li key={id}>
-                  <div className="grow">
-                    <div className="truncate">{name}</div>
-                    <div className="faint truncate">
-                      {placeOf(project_id, projects)}
-                      {trashedAt && ` · trashed ${formatAgo(trashedAt)}`}
-                    </div>
-                  </div>
-                  {control && (
-                    <Button
-                      icon={ArchiveRestore}
-                      aria-label={`Restore ${name}`}
-                      onClick={attempt(() => restoreSession(id))}
-                    >
-                      Restore
-                    </Button>
-                  )}
-                  {control && (
-                    <ConfirmButton verb="Delete" name={name} run={() => purge(id)}>
-                      This deletes the session with its saved screen and uploads, and cannot be undone. Its conversation
-                      stays in History, and a shell keeps its own history file.
-                    </ConfirmButton>
-                  )}
-                </li>
+                <TrashRow
+                  key={id}
+                  name={name}
+                  facts={joinFacts([placeOf(project_id, projects), trashedAt && `trashed ${formatAgo(trashedAt)}`])}
+                  restore={control ? () => restoreSession(id) : undefined}
+                >
+                  <ConfirmButton verb="Delete" name={name} run={() => purge(id)}>
+                    This deletes the session with its saved screen and uploads, and cannot be undone. Its conversation
+                    stays in History, and a shell keeps its own history file.
+                  </ConfirmButton>
+                </TrashRow>
               ))}
             </ul>
           );

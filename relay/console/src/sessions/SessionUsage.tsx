@@ -1,6 +1,6 @@
 import { useSummary } from "../api/summaries";
 import type { Session } from "../api/types";
-import { formatCost, formatCount } from "../lib/format";
+import { formatCost, formatCount, formatNumber } from "../lib/format";
 
 /** The size of the context and the cost so far, once the session has a transcript. */
 export function SessionUsage({ session, long }: { session: Session; long?: boolean }) {
@@ -9,7 +9,7 @@ export function SessionUsage({ session, long }: { session: Session; long?: boole
   const cost =
     usage.costUsd == null ? "no price is known for this model" : `${formatCost(usage.costUsd)} at API prices`;
   return (
-    <span className="session-usage" title={`${usage.contextTokens.toLocaleString("en")} tokens in context; ${cost}`}>
+    <span className="session-usage" title={`${formatNumber(usage.contextTokens)} tokens in context; ${cost}`}>
       {formatCount(usage.contextTokens)}
       {long && " context"}
       {usage.costUsd != null && ` · ${formatCost(usage.costUsd)}`}

@@ -30,7 +30,7 @@ export function ToolFields<T extends Tools>({ options, onChange, unset }: Props<
   });
   return (
     <div className="fields">
-      <Field label="Commander's tools" hint={hints[options.commanderTools]}>
+      <Field label="Commander’s tools" hint={hints[options.commanderTools]}>
         <Select {...bind("commanderTools")}>
           <option value="">{unset}</option>
           <option value="none">None</option>
@@ -42,8 +42,8 @@ export function ToolFields<T extends Tools>({ options, onChange, unset }: Props<
         <Field label="History it may read">
           <Select {...bind("historyScope")}>
             <option value="">{unset}</option>
-            <option value="repository">Its own repository's</option>
-            <option value="all">Every project's</option>
+            <option value="repository">Its own repository’s</option>
+            <option value="all">Every project’s</option>
           </Select>
         </Field>
       )}

@@ -17,15 +17,7 @@ import {
 } from "lucide-react";
 import type { Rights } from "../api/auth";
 import { api, body, byId } from "../api/client";
-import {
-  cachedSessions,
-  editSessions,
-  nodesQuery,
-  projectsQuery,
-  putSession,
-  queryClient,
-  sessionsQuery,
-} from "../api/queries";
+import { cachedProjects, cachedSessions, editSessions, nodesQuery, putSession, queryClient } from "../api/queries";
 import type { Session } from "../api/types";
 import { dialog } from "../app/dialogs";
 import { navigate } from "../lib/address";
@@ -64,10 +56,8 @@ function putAway(session: Session, verb: string, undo: () => Promise<void>) {
 }
 
 function offerToRemoveWorktree({ id, project_id: projectId }: Session) {
-  const project = queryClient.getQueryData(projectsQuery.queryKey)?.find((p) => p.id === projectId);
-  const inUse = queryClient
-    .getQueryData(sessionsQuery.queryKey)
-    ?.some((s) => s.project_id === projectId && s.state !== "trashed");
+  const project = cachedProjects().find((p) => p.id === projectId);
+  const inUse = cachedSessions().some((s) => s.project_id === projectId && s.state !== "trashed");
   if (!project?.parent || inUse) return;
   toast(`That was the last session in “${project.name}”`, {
     about: id,
@@ -164,7 +154,11 @@ export function sessionActions(session: Session, { control, transcripts, watch }
       panes.length > 0 &&
       !panes.includes(id) && { label: "Open to the side", icon: Columns2, run: () => showBeside(id) },
     transcripts &&
-      !!conversation && { label: "Read transcript", icon: BookOpen, run: () => navigate(`/history/${conversation}`) },
+      !!conversation && {
+        label: "Read the conversation",
+        icon: BookOpen,
+        run: () => navigate(`/history/${conversation}`),
+      },
     (!!session.parent || descendants.length > 0) && { label: "Show its tree", icon: Network, run: () => openTree(id) },
     { label: "Copy session id", icon: Copy, run: () => copyText(id) },
     ...(control ? changing : []),

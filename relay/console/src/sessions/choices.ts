@@ -3,7 +3,7 @@ import { join } from "shlex";
 import { useAgentsOf, type AgentList } from "../api/agents";
 import type { Project, Session } from "../api/types";
 import { usePersonas, type Persona } from "../personas/queries";
-import { optionsOf, requestOf, type Options } from "./OptionFields";
+import { optionsOf, requestOf, type Options } from "./options";
 import { noTools } from "./ToolFields";
 
 const typedFields = ["account", "model", "permissionMode", "args", "commanderTools", "historyScope"] as const;
@@ -49,8 +49,8 @@ export function useChoices(project: Project, watched?: Session) {
   const [chosen, setKind] = useState<Kind>();
   const kind = chosen ?? usualKind(project, agents, personas, watched);
   const [typed, setTyped] = useState<Typed>({});
-  const shown = (sourced: boolean): Options => ({
-    ...(sourced ? nothing : optionsOf(project, personas, kind.agent)),
+  const shown = (hasSource: boolean): Options => ({
+    ...(hasSource ? nothing : optionsOf(project, personas, kind.agent)),
     ...filledBy(chosenPersona),
     ...kind,
     ...typed,
@@ -68,8 +68,8 @@ export function useChoices(project: Project, watched?: Session) {
       setKind({ agent, surface: surface ?? usual.surface });
       setTyped({});
     },
-    change(next: Options, sourced: boolean) {
-      const before = shown(sourced);
+    change(next: Options, hasSource: boolean) {
+      const before = shown(hasSource);
       const edits = typedFields.filter((field) => next[field] !== before[field]).map((field) => [field, next[field]]);
       setTyped(next.agent === kind.agent ? { ...typed, ...(Object.fromEntries(edits) as Typed) } : {});
       setKind({ agent: next.agent, surface: next.surface });

@@ -10,7 +10,7 @@ export type Allowance = Schemas["Allowance"];
 /** The bound that turning automatic tries on gives them. */
 export const USUAL_TRIES = 3;
 
-export const failureNames: Record<TurnError["kind"], string> = {
+const failureNames: Record<TurnError["kind"], string> = {
   usage_limit: "Usage limit",
   overloaded: "Overloaded",
   sign_in: "Sign-in needed",

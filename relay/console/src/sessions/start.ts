@@ -1,5 +1,5 @@
 import { api, ApiError, body } from "../api/client";
-import { projectsQuery, putSession, queryClient, refetch, sessionsQuery } from "../api/queries";
+import { cachedSessions, projectsQuery, putSession, refetch } from "../api/queries";
 import type { NewSession, Session } from "../api/types";
 import { showSession } from "../workspace/layout";
 import { once } from "./once";
@@ -9,7 +9,7 @@ async function start(request: NewSession, key: string): Promise<Session> {
   const session = await body(api.POST("/api/sessions", { params, body: request }));
   if (session.project_id !== request.project_id) await refetch(projectsQuery); // a new worktree
   // An event may have brought a later state than this reply.
-  if (!queryClient.getQueryData(sessionsQuery.queryKey)?.some((s) => s.id === session.id)) putSession(session);
+  if (!cachedSessions().some((s) => s.id === session.id)) putSession(session);
   showSession(session.id);
   return session;
 }

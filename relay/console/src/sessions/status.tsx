@@ -31,7 +31,7 @@ const waitingLabels: Record<string, string> = {
   question: "Has a question",
   plan: "Has a plan",
   form: "Has a form to fill in",
-  dialog: "Shows a dialog",
+  dialog: "Has a request",
   trust: "Asks to trust the folder",
   startup: "Asks before starting",
   input: "Waiting for you",
@@ -62,6 +62,9 @@ export function statusOf(session: Session): Status {
     return { label: `Exited (${ending.exitCode})`, tone: "danger", icon: CircleAlert };
   return { label: ending?.reason === "exited" ? "Exited" : "Stopped", tone: "neutral", icon: CircleStop };
 }
+
+/** For sorting: the session that was active last comes first. */
+export const byLatestActivity = (a: Session, b: Session) => Date.parse(b.activeAt) - Date.parse(a.activeAt);
 
 /** The sessions that need the user, the most urgent first. */
 export function needingYou(sessions: Session[]): Session[] {

@@ -5,15 +5,30 @@ import { signOut, useConfig, useRights } from "../api/auth";
 import { allPages, api, body, byId } from "../api/client";
 import { refetch } from "../api/queries";
 import type { Schemas } from "../api/types";
-import { formatAgo, formatTime } from "../lib/format";
+import { formatAgo, formatTime, joinFacts } from "../lib/format";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
+import { ConfirmButton } from "../ui/ConfirmButton";
+import { CopyField } from "../ui/CopyField";
 import { Section } from "../ui/Page";
 import { ErrorNotice, Loaded } from "../ui/states";
-import { ConfirmButton } from "./Confirm";
-import { Secret, TokenDialog } from "./TokenDialog";
+import { TokenDialog } from "./TokenDialog";
 
 type Token = Schemas["Token"];
+
+const scopeNames: Record<Token["scope"], string> = {
+  full: "Full",
+  viewer: "Viewer",
+  embedded: "Embedded",
+  sweep: "Sweep",
+  session: "Session",
+};
+
+const featureNames: Record<Token["features"][number], string> = {
+  "transcript-search": "reads history",
+  "session-manager": "runs sessions",
+  admin: "manages settings",
+};
 
 function About({
   token: { name, scope, features, parent, createdAt, lastUsedAt, expiresAt },
@@ -32,21 +47,20 @@ function About({
     <>
       <Icon className="muted" />
       <div className="grow">
-        <div className="row">
+        <div className="row row-wrapping">
+          {" "}
           <span className="truncate">{name}</span>
-          <Badge>{scope}</Badge>
+          <Badge>{scopeNames[scope]}</Badge>
           {own && <Badge tone="accent">This browser</Badge>}
           {expired && <Badge tone="warning">Expired</Badge>}
         </div>
         <div className="faint">
-          {[
-            features.join(", "),
+          {joinFacts([
+            features.map((feature) => featureNames[feature]).join(", "),
             `made ${formatAgo(createdAt)}`,
             listed && use,
             expiresAt && `until ${formatTime(expiresAt)}`,
-          ]
-            .filter(Boolean)
-            .join(" · ")}
+          ])}
         </div>
       </div>
     </>
@@ -68,7 +82,7 @@ function ThisBrowser({ token }: { token: Token }) {
       <ErrorNotice error={link.error} />
       {link.data && (
         <div className="field">
-          <Secret label="Sign-in link" value={link.data.url} />
+          <CopyField label="Sign-in link" value={link.data.url} />
           <p>
             Or type the code <code>{link.data.code}</code>, as the app on an iPhone’s home screen needs.
           </p>
@@ -96,10 +110,10 @@ function Tokens({ own }: { own: Token }) {
   const [creating, setCreating] = useState(false);
   const query = useQuery({
     queryKey: ["tokens"],
-    queryFn: async () =>
-      (await allPages((cursor) => body(api.GET("/api/tokens", { params: { query: { cursor } } })))).flatMap(
-        (page) => page.tokens,
-      ),
+    async queryFn() {
+      const pages = await allPages((cursor) => body(api.GET("/api/tokens", { params: { query: { cursor } } })));
+      return pages.flatMap((page) => page.tokens);
+    },
   });
   const signsMeOut = (id?: string, from: Token | undefined = own): boolean => {
     const parent = query.data?.find((token) => token.id === from.parent);

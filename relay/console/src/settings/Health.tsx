@@ -4,24 +4,24 @@ import { Link } from "wouter";
 import { useRights } from "../api/auth";
 import { api, body } from "../api/client";
 import { useSessions } from "../api/queries";
-import { usePopulations } from "../filters/Filters";
-import { formatAgo, plural } from "../lib/format";
+import { useHistoryFolders } from "../history/folders";
+import { formatAgo, formatNumber, plural } from "../lib/format";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Figures } from "../ui/Figures";
 import { Section } from "../ui/Page";
 import { ErrorNotice, Loaded, Notice } from "../ui/states";
-import { useFloods } from "./queries";
 import { Nodes } from "./Nodes";
 import { describePolicy, PolicyButton } from "./PolicyDialog";
+import { useFloods } from "./queries";
 
 function Floods() {
   const { admin } = useRights();
-  const populations = usePopulations().data;
+  const folders = useHistoryFolders().data;
   return (
     <Section
       title="Flood alerts"
-      hint="A script that starts an agent in a loop can bury your own conversations. An alert hides nothing; a scan policy does."
+      hint="A script that starts an agent in a loop can bury your own conversations. A scan policy hides the flood."
     >
       <Loaded query={useFloods()}>
         {({ alerts, threshold, windowHours }) => (
@@ -33,7 +33,7 @@ function Floods() {
               </li>
             )}
             {alerts.map(({ dir, cwd, recent, total, at, limited }) => {
-              const policy = describePolicy(populations?.find((p) => p.dir === dir) ?? {});
+              const policy = describePolicy(folders?.find((p) => p.dir === dir) ?? {});
               return (
                 <li key={dir}>
                   {limited ? <CircleCheck color="var(--success)" /> : <TriangleAlert color="var(--warning)" />}
@@ -42,8 +42,8 @@ function Floods() {
                       {cwd || dir}
                     </Link>
                     <div className="faint">
-                      {plural(recent, "conversation")} in {plural(windowHours, "hour")} · {total.toLocaleString("en")}{" "}
-                      in all · the latest {formatAgo(at)}
+                      {plural(recent, "conversation")} in {plural(windowHours, "hour")} · {formatNumber(total)} in all ·
+                      the latest {formatAgo(at)}
                     </div>
                   </div>
                   {policy && <Badge>{policy}</Badge>}
@@ -66,7 +66,7 @@ function Kinds() {
   return (
     <Section
       title="Transcript kinds"
-      hint="Every transcript file under the roots. One that is not recognised is still kept."
+      hint="Every transcript of every account. One that is not recognised is still kept."
     >
       <Loaded query={stats}>
         {({ kinds, orphans, parents, fanOut, unknownPct, unknownThreshold, alert }) => (
@@ -79,9 +79,9 @@ function Kinds() {
             )}
             <Figures
               figures={[
-                ["Conversations", kinds.primary, `${parents.toLocaleString("en")} with subagents`],
-                ["Subagents", kinds.subagent, `${orphans.toLocaleString("en")} without a parent`],
-                ["Subagents per parent", fanOut.median, `median; p90 ${fanOut.p90}, most ${fanOut.max}`],
+                ["Conversations", kinds.primary, `${formatNumber(parents)} with subagents`],
+                ["Subagents", kinds.subagent, `${formatNumber(orphans)} without a parent`],
+                ["Subagents per parent", fanOut.median, `median; 90% have up to ${fanOut.p90}, most ${fanOut.max}`],
                 ["Not recognised", kinds.unknown, `${Number(unknownPct.toFixed(1))}% of all files`],
               ]}
             />
@@ -102,16 +102,16 @@ function Reconcile() {
   const count = data?.cleared.length ?? 0;
   const clear = (
     <Button variant="danger" icon={Unlink} onClick={() => mutate(false)}>
-      Clear {plural(count, "link")}
+      Reset {plural(count, "session")}
     </Button>
   );
   return (
     <Section
-      title="Reconcile links"
-      hint="Finds sessions linked to a conversation that is neither on a disk nor kept. Checking changes nothing."
+      title="Lost conversations"
+      hint="Finds sessions whose conversation is neither on a disk nor in History. Looking changes nothing."
       actions={
         <Button busy={isPending} onClick={() => mutate(true)}>
-          Check links
+          Look for them
         </Button>
       }
     >
@@ -119,11 +119,11 @@ function Reconcile() {
       {data &&
         (data.dryRun && count > 0 ? (
           <Notice tone="warning" icon={TriangleAlert} actions={clear}>
-            These sessions’ conversations are lost. With its link cleared, a session starts blank.
+            These sessions’ conversations are lost. A session that is reset starts blank.
           </Notice>
         ) : (
           <Notice tone="success" icon={CircleCheck}>
-            {data.dryRun ? "Every link leads to a conversation." : `Cleared ${plural(count, "link")}.`}
+            {data.dryRun ? "No session has lost its conversation." : `Reset ${plural(count, "session")}.`}
           </Notice>
         ))}
       {count > 0 && (

@@ -4,16 +4,16 @@ import { useRights } from "../api/auth";
 import { api, body } from "../api/client";
 import { refetch } from "../api/queries";
 import type { RelayNode, Schemas } from "../api/types";
-import { formatAgo, plural, sentence } from "../lib/format";
-import { RemoveMachine } from "../machines/Machines";
+import { formatAgo, formatNumber, joinFacts, plural, sentence } from "../lib/format";
+import { RemoveMachine, UpBadge } from "../machines/Machines";
 import { useAgent } from "../ui/agents";
 import { Badge, type Tone } from "../ui/Badge";
 import { Button } from "../ui/Button";
+import { ConfirmButton } from "../ui/ConfirmButton";
 import { Section } from "../ui/Page";
 import { ErrorNotice, Loaded } from "../ui/states";
 import { toast } from "../ui/toast";
 import { Checkup } from "./Checkup";
-import { ConfirmButton } from "./Confirm";
 import { isIndexing, useWatchedNodes } from "./queries";
 
 const statuses: Record<Schemas["Root"]["status"], [Tone, string]> = {
@@ -47,16 +47,8 @@ function Root({ root: { agent, name, path, status, error, scannedAt }, up }: { r
 
 function Node({ node }: { node: RelayNode }) {
   const { admin, control } = useRights();
-  const {
-    name,
-    url,
-    up,
-    version,
-    heartbeatAt,
-    machine,
-    roots,
-    indexing: { done, total },
-  } = node;
+  const { name, url, up, version, heartbeatAt, machine, roots } = node;
+  const { done, total } = node.indexing;
   async function forget() {
     await api.DELETE("/api/nodes/{name}", { params: { path: { name } } });
     await refetch();
@@ -66,22 +58,20 @@ function Node({ node }: { node: RelayNode }) {
     toast(`Parked ${plural(parked, "session")}. ${name} is shutting down.`);
   }
   return (
-    <ul className="card list" aria-label={`Node ${name}`}>
+    <ul className="card list" aria-label={`Machine ${name}`}>
       <li>
         <Server className="muted" />
         <div className="grow">
           <h3 className="truncate">{name}</h3>
           <div className="faint wrap">
-            {[
+            {joinFacts([
               machine ? "Machine" : url,
               version && `version ${version}`,
               !up && heartbeatAt && `last seen ${formatAgo(heartbeatAt)}`,
-            ]
-              .filter(Boolean)
-              .join(" · ")}
+            ])}
           </div>
         </div>
-        <Badge tone={up ? "success" : "danger"}>{up ? "Up" : "Down"}</Badge>
+        <UpBadge node={node} />
         {admin && machine && <RemoveMachine node={node} />}
         {up && admin && !machine && (
           <ConfirmButton verb="Shut down" name={name} run={shutDown}>
@@ -91,7 +81,7 @@ function Node({ node }: { node: RelayNode }) {
         )}
         {!up && admin && !machine && (
           <ConfirmButton verb="Forget" name={name} run={forget}>
-            Forget a node that will not come back. Its conversations stay in History.
+            Forget a machine that will not come back. Its conversations stay in History.
           </ConfirmButton>
         )}
       </li>
@@ -104,7 +94,7 @@ function Node({ node }: { node: RelayNode }) {
           {isIndexing(node) ? (
             <>
               <progress className="grow" aria-label="Indexing" value={done} max={total} />
-              Indexed {done.toLocaleString("en")} of {plural(total, "file")}
+              Indexed {formatNumber(done)} of {plural(total, "file")}
             </>
           ) : (
             "The index is up to date."
@@ -126,8 +116,8 @@ export function Nodes() {
   });
   return (
     <Section
-      title="Nodes"
-      hint="The machines that run sessions, and the accounts whose transcripts they keep."
+      title="Machines and accounts"
+      hint="Where sessions run, and whose conversations go into History."
       actions={
         admin && (
           <Button icon={RefreshCw} busy={rescan.isPending} onClick={() => rescan.mutate()}>

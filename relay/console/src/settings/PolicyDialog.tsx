@@ -3,21 +3,19 @@ import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
 import type { Schemas } from "../api/types";
-import { usePopulations } from "../filters/Filters";
 import { refreshConversations } from "../history/conversation";
-import { plural } from "../lib/format";
+import { useHistoryFolders, type HistoryFolder } from "../history/folders";
+import { formatNumber, plural } from "../lib/format";
 import { Button } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
 import { Checkbox, Field, Input } from "../ui/Field";
-import { ErrorNotice, Notice } from "../ui/states";
+import { FormDialog } from "../ui/FormDialog";
+import { Notice } from "../ui/states";
 import { toast } from "../ui/toast";
-
-type Population = Schemas["Population"];
 
 /** A policy in words; empty for none. */
 export function describePolicy({ excluded, hotMax, maxAgeDays }: Schemas["Policy"]): string {
   if (excluded) return "Excluded";
-  return [hotMax && `Newest ${hotMax.toLocaleString("en")}`, maxAgeDays && `Last ${plural(maxAgeDays, "day")}`]
+  return [hotMax && `Newest ${formatNumber(hotMax)}`, maxAgeDays && `Last ${plural(maxAgeDays, "day")}`]
     .filter(Boolean)
     .join(", ");
 }
@@ -30,34 +28,22 @@ async function setPolicy(dir: string, { excluded, hotMax, maxAgeDays }: Schemas[
   await refreshConversations();
 }
 
-function PolicyDialog({ population, onClose }: { population: Population; onClose: () => void }) {
-  const { dir, cwd, count } = population;
-  const [excluded, setExcluded] = useState(!!population.excluded);
-  const [hotMax, setHotMax] = useState(String(population.hotMax ?? ""));
-  const [maxAgeDays, setMaxAgeDays] = useState(String(population.maxAgeDays ?? ""));
+function PolicyDialog({ folder, onClose }: { folder: HistoryFolder; onClose: () => void }) {
+  const { dir, cwd, count } = folder;
+  const [excluded, setExcluded] = useState(!!folder.excluded);
+  const [hotMax, setHotMax] = useState(String(folder.hotMax ?? ""));
+  const [maxAgeDays, setMaxAgeDays] = useState(String(folder.maxAgeDays ?? ""));
   const save = useMutation({
     mutationFn: () =>
       setPolicy(dir, { excluded, hotMax: Number(hotMax) || null, maxAgeDays: Number(maxAgeDays) || null }),
     onSuccess() {
-      toast("Scan policy saved", { undo: () => setPolicy(dir, population) });
+      toast("Scan policy saved", { undo: () => setPolicy(dir, folder) });
       onClose();
     },
   });
   const limit = { type: "number", min: 0, placeholder: "No limit", disabled: excluded };
   return (
-    <Dialog
-      title="Scan policy"
-      onClose={onClose}
-      onSubmit={() => save.mutate()}
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </>
-      }
-    >
+    <FormDialog title="Scan policy" onClose={onClose} onSubmit={() => save.mutate()} verb="Save" action={save}>
       <p>
         <span className="mono">{cwd || dir}</span>{" "}
         <span className="muted">
@@ -84,20 +70,19 @@ function PolicyDialog({ population, onClose }: { population: Population; onClose
           searched, and are lost when the agent deletes them.
         </Notice>
       )}
-      <ErrorNotice error={save.error} />
-    </Dialog>
+    </FormDialog>
   );
 }
 
 export function PolicyButton({ dir }: { dir: string }) {
   const [open, setOpen] = useState(false);
-  const population = usePopulations().data?.find((p) => p.dir === dir);
+  const folder = useHistoryFolders().data?.find((p) => p.dir === dir);
   return (
     <>
-      <Button disabled={!population} onClick={() => setOpen(true)}>
+      <Button disabled={!folder} onClick={() => setOpen(true)}>
         Scan policy
       </Button>
-      {open && population && <PolicyDialog population={population} onClose={() => setOpen(false)} />}
+      {open && folder && <PolicyDialog folder={folder} onClose={() => setOpen(false)} />}
     </>
   );
 }

@@ -4,10 +4,10 @@ import { useState } from "react";
 import { Link } from "wouter";
 import { useRights } from "../api/auth";
 import { api, body } from "../api/client";
-import type { Schemas } from "../api/types";
-import { usePopulations } from "../filters/Filters";
 import { exportZip } from "../history/exports";
-import { formatAgo, formatBytes, plural } from "../lib/format";
+import { useHistoryFolders, type HistoryFolder } from "../history/folders";
+import { formatAgo, formatBytes, formatNumber, joinFacts, plural } from "../lib/format";
+import { withQuery } from "../lib/query";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
 import { Input } from "../ui/Field";
@@ -20,32 +20,25 @@ import { describePolicy, PolicyButton } from "./PolicyDialog";
 
 const SHOWN = 50;
 
-/** Folders whose paths differ only in punctuation or in letters outside ASCII are one population. */
-const nameOf = ({ folders, dir }: Schemas["Population"]) => folders.join(" and ") || dir;
+/** Folders whose paths differ only in punctuation or in letters outside ASCII are listed as one. */
+const nameOf = ({ folders, dir }: HistoryFolder) => folders.join(" and ") || dir;
 
 function DiskUse() {
   const { transcripts } = useRights();
   const storage = useQuery({ queryKey: ["storage"], queryFn: () => body(api.GET("/api/transcripts/storage")) });
-  const excluded = usePopulations().data?.filter((population) => population.excluded && population.count > 0) ?? [];
+  const excluded = useHistoryFolders().data?.filter((folder) => folder.excluded && folder.count > 0) ?? [];
   const exportAll = (
-    <>
-      {" "}
+    <div className="row row-wrapping">
       <Button icon={Download} onClick={attempt(() => exportZip({}))}>
         Export everything
       </Button>
-      <IconButton
-        icon={ShieldCheck}
-        label="Export with secrets masked"
-        onClick={attempt(() => exportZip({ redact: true }))}
-      />
-    </>
+      <Button icon={ShieldCheck} onClick={attempt(() => exportZip({ redact: true }))}>
+        Export with secrets masked
+      </Button>
+    </div>
   );
   return (
-    <Section
-      title="Disk use"
-      hint="Commander keeps its own compressed copy of every transcript."
-      actions={transcripts && exportAll}
-    >
+    <Section title="Disk use" hint="Commander keeps its own compressed copy of every transcript.">
       <Loaded query={storage}>
         {({ conversations, files, rawBytes, storedBytes, databaseBytes }) => (
           <Figures
@@ -61,6 +54,7 @@ function DiskUse() {
           />
         )}
       </Loaded>
+      {transcripts && exportAll}
       {transcripts && excluded.length > 0 && (
         <Notice icon={Info}>
           “Export everything” leaves out what is excluded from scans: {excluded.map(nameOf).join(", ")}. Export each of
@@ -71,8 +65,47 @@ function DiskUse() {
   );
 }
 
-function Folders() {
+function ExportButton({ folder: { dir, folders, count } }: { folder: HistoryFolder }) {
+  if (folders.length > 1) {
+    const items = folders.map((path) => ({
+      label: `Export ${path}`,
+      icon: Download,
+      run: attempt(() => exportZip({ population: path })),
+    }));
+    return <Menu icon={Download} label="Export one folder" items={items} />;
+  }
+  if (count === 0) return null;
+  return <IconButton icon={Download} label="Export as a zip" onClick={attempt(() => exportZip({ population: dir }))} />;
+}
+
+function FolderRow({ folder }: { folder: HistoryFolder }) {
   const { admin, transcripts } = useRights();
+  const { dir, count, archive, sizeBytes, lastTs, excluded } = folder;
+  const policy = describePolicy(folder);
+  const facts = joinFacts([
+    plural(count, "conversation"),
+    archive > 0 && `${formatNumber(archive)} in the archive`,
+    formatBytes(sizeBytes),
+    lastTs && formatAgo(lastTs),
+  ]);
+  const history = withQuery("/history", { project: dir, excluded: excluded ? "1" : undefined });
+  return (
+    <li>
+      <div className="grow">
+        <Link className="quiet-link wrap" href={history}>
+          {nameOf(folder)}
+        </Link>
+        <div className="faint">
+          {facts} {policy && <Badge tone={excluded ? "warning" : "neutral"}>{policy}</Badge>}
+        </div>
+      </div>
+      {transcripts && <ExportButton folder={folder} />}
+      {admin && <PolicyButton dir={dir} />}
+    </li>
+  );
+}
+
+function Folders() {
   const [filter, setFilter] = useState("");
   const find = (
     <Input
@@ -86,66 +119,23 @@ function Folders() {
   );
   return (
     <Section title="Folders" hint="Each folder that an agent has run in, largest first." actions={find}>
-      <Loaded query={usePopulations()}>
+      <Loaded query={useHistoryFolders()}>
         {(all) => {
           const found = all
-            .filter((population) => nameOf(population).toLowerCase().includes(filter.trim().toLowerCase()))
+            .filter((folder) => nameOf(folder).toLowerCase().includes(filter.trim().toLowerCase()))
             .sort((a, b) => b.sizeBytes - a.sizeBytes);
           return (
             <ul className="card list">
               {found.length === 0 && (
-                <li className="muted">{all.length > 0 ? "No folder matches." : "No transcripts have been found."}</li>
+                <li className="muted">
+                  {all.length > 0 ? "No folder matches." : "No agent has run in any folder yet."}
+                </li>
               )}
-              {found.slice(0, SHOWN).map((population) => {
-                const { dir, folders, count, archive, sizeBytes, lastTs, excluded } = population;
-                const policy = describePolicy(population);
-                const facts = [
-                  plural(count, "conversation"),
-                  archive > 0 && `${archive.toLocaleString("en")} in the archive`,
-                  formatBytes(sizeBytes),
-                  lastTs && formatAgo(lastTs),
-                ];
-                return (
-                  <li key={dir}>
-                    <div className="grow">
-                      <Link
-                        className="quiet-link truncate"
-                        title={nameOf(population)}
-                        href={`/history?project=${encodeURIComponent(dir)}${excluded ? "&excluded=1" : ""}`}
-                      >
-                        {nameOf(population)}
-                      </Link>
-                      <div className="faint">
-                        {facts.filter(Boolean).join(" · ")}{" "}
-                        {policy && <Badge tone={excluded ? "warning" : "neutral"}>{policy}</Badge>}
-                      </div>
-                    </div>
-                    {transcripts && folders.length > 1 && (
-                      <Menu
-                        icon={Download}
-                        label="Export one folder"
-                        items={() =>
-                          folders.map((folder) => ({
-                            label: `Export ${folder}`,
-                            icon: Download,
-                            run: attempt(() => exportZip({ population: folder })),
-                          }))
-                        }
-                      />
-                    )}
-                    {transcripts && count > 0 && folders.length <= 1 && (
-                      <IconButton
-                        icon={Download}
-                        label="Export as a zip"
-                        onClick={attempt(() => exportZip({ population: dir }))}
-                      />
-                    )}
-                    {admin && <PolicyButton dir={dir} />}
-                  </li>
-                );
-              })}
+              {found.slice(0, SHOWN).map((folder) => (
+                <FolderRow key={folder.dir} folder={folder} />
+              ))}
               {found.length > SHOWN && (
-                <li className="faint">Filter to find the other {(found.length - SHOWN).toLocaleString("en")}.</li>
+                <li className="faint">Filter to find the other {formatNumber(found.length - SHOWN)}.</li>
               )}
             </ul>
           );

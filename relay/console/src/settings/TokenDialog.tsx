@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { Check, Copy, X } from "lucide-react";
+import { Check, X } from "lucide-react";
 import { useState } from "react";
 import { useConfig } from "../api/auth";
 import { api, body } from "../api/client";
@@ -7,10 +7,10 @@ import { refetch } from "../api/queries";
 import { abilitiesOf, type Grant } from "../api/rights";
 import type { Schemas } from "../api/types";
 import { Button } from "../ui/Button";
+import { CopyField } from "../ui/CopyField";
 import { Dialog } from "../ui/Dialog";
 import { Checkbox, Field, Input, Select } from "../ui/Field";
-import { ErrorNotice } from "../ui/states";
-import { copyText } from "../ui/toast";
+import { FormDialog } from "../ui/FormDialog";
 
 type Token = Schemas["Token"];
 /** Only Commander makes a session's token. */
@@ -20,9 +20,9 @@ type Feature = Token["features"][number];
 const DAY_MS = 86_400_000;
 
 const features: Record<Feature, string> = {
-  "transcript-search": "Read, search and export transcripts",
+  "transcript-search": "Read, search and export conversations",
   "session-manager": "Start, type into and change sessions",
-  admin: "Manage tokens, projects, nodes and policies",
+  admin: "Manage tokens, projects, machines and policies",
 };
 
 /** Each with the features that mean something in it. */
@@ -30,7 +30,7 @@ const scopes: Record<Scope, { label: string; hint: string; features: Feature[] }
   viewer: { label: "Viewer", hint: "Watches terminals and chats, and cannot type.", features: ["transcript-search"] },
   full: {
     label: "Full",
-    hint: "Whoever may type into a session has a shell on its node.",
+    hint: "Whoever may type into a session has a shell on its machine.",
     features: ["transcript-search", "session-manager", "admin"],
   },
   embedded: {
@@ -40,23 +40,6 @@ const scopes: Record<Scope, { label: string; hint: string; features: Feature[] }
   },
   sweep: { label: "Sweep", hint: "Runs the scheduled sweep, and nothing else.", features: [] },
 };
-
-export function Secret({ label, value }: { label: string; value: string }) {
-  return (
-    <div className="row">
-      <Input
-        readOnly
-        className="grow mono"
-        aria-label={label}
-        value={value}
-        onFocus={(event) => event.target.select()}
-      />
-      <Button autoFocus icon={Copy} onClick={() => copyText(value)}>
-        Copy
-      </Button>
-    </div>
-  );
-}
 
 function Abilities({ grant }: { grant: Grant }) {
   const all = abilitiesOf(grant);
@@ -107,24 +90,12 @@ export function TokenDialog({ onClose }: { onClose: () => void }) {
     return (
       <Dialog title={`Token “${create.data.name}”`} onClose={onClose} footer={<Button onClick={onClose}>Done</Button>}>
         <p>Copy it now. It is stored only as a hash, and cannot be shown again.</p>
-        <Secret label="The new token" value={create.data.token} />
+        <CopyField label="The new token" value={create.data.token} />
       </Dialog>
     );
   }
   return (
-    <Dialog
-      title="New token"
-      onClose={onClose}
-      onSubmit={() => create.mutate()}
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={create.isPending}>
-            Create
-          </Button>
-        </>
-      }
-    >
+    <FormDialog title="New token" onClose={onClose} onSubmit={() => create.mutate()} verb="Create" action={create}>
       <Field label="Name">
         <Input
           data-autofocus
@@ -145,7 +116,7 @@ export function TokenDialog({ onClose }: { onClose: () => void }) {
         </Select>
       </Field>
       {offered.length > 0 && (
-        <div role="group" aria-label="Features">
+        <div role="group" aria-label="Rights">
           {offered.map((feature) => (
             <Checkbox
               key={feature}
@@ -170,7 +141,6 @@ export function TokenDialog({ onClose }: { onClose: () => void }) {
           ))}
         </Select>
       </Field>
-      <ErrorNotice error={create.error} />
-    </Dialog>
+    </FormDialog>
   );
 }

@@ -1,6 +1,4 @@
 import { useQuery } from "@tanstack/react-query";
-import { ArchiveRestore } from "lucide-react";
-import { Link } from "wouter";
 import { useRights } from "../api/auth";
 import { api, body } from "../api/client";
 import {
@@ -13,14 +11,13 @@ import {
   type Entry,
 } from "../history/conversation";
 import { DiscardedWorktrees } from "../landing/DiscardedWorktrees";
-import { formatAgo, formatTime, plural } from "../lib/format";
+import { formatAgo, formatTime, joinFacts, plural } from "../lib/format";
 import { SessionTrash } from "../sessions/SessionTrash";
 import { useAgent } from "../ui/agents";
-import { Button } from "../ui/Button";
+import { ConfirmButton } from "../ui/ConfirmButton";
 import { Section } from "../ui/Page";
 import { Loaded } from "../ui/states";
-import { attempt } from "../ui/toast";
-import { ConfirmButton } from "./Confirm";
+import { TrashRow } from "../ui/TrashRow";
 
 function LeftByAgent({ agent }: { agent: string }) {
   return <strong>{useAgent(agent).leaves ?? "The agent may keep its own record of your prompts."}</strong>;
@@ -51,32 +48,23 @@ function ConversationTrash() {
           <ul className="card list">
             {trash.length === 0 && <li className="muted">No conversation is in the trash.</li>}
             {trash.map((entry) => (
-              <li key={entry.copy}>
-                <div className="grow">
-                  <Link className="quiet-link truncate" href={readerPath(entry)}>
-                    {titleOf(entry)}
-                  </Link>
-                  <div className="faint">
-                    {placeName(entry)} · trashed {formatAgo(entry.trashedAt)} · until {formatTime(entry.purgeAt)}
-                  </div>
-                </div>
-                {control && (
-                  <Button
-                    icon={ArchiveRestore}
-                    aria-label={`Restore ${titleOf(entry)}`}
-                    onClick={attempt(() => restoreConversation(entry))}
-                  >
-                    Restore
-                  </Button>
-                )}
-                {control && (
-                  <ConfirmButton verb="Delete" name={titleOf(entry)} run={() => purge(entry)}>
-                    This deletes the transcript, here and from the agent’s folder, with its saved screens, brief and
-                    uploads. It cannot be undone. Its usage stays in the totals, and forks and backups keep what they
-                    have of it. <LeftByAgent agent={entry.agent} /> If it held a secret, change the secret.
-                  </ConfirmButton>
-                )}
-              </li>
+              <TrashRow
+                key={entry.copy}
+                name={titleOf(entry)}
+                href={readerPath(entry)}
+                facts={joinFacts([
+                  placeName(entry),
+                  `trashed ${formatAgo(entry.trashedAt)}`,
+                  `until ${formatTime(entry.purgeAt)}`,
+                ])}
+                restore={control ? () => restoreConversation(entry) : undefined}
+              >
+                <ConfirmButton verb="Delete" name={titleOf(entry)} run={() => purge(entry)}>
+                  This deletes the transcript, here and from the agent’s folder, with its saved screens, brief and
+                  uploads. It cannot be undone. Its usage stays in the totals, and forks and backups keep what they have
+                  of it. <LeftByAgent agent={entry.agent} /> If it held a secret, change the secret.
+                </ConfirmButton>
+              </TrashRow>
             ))}
           </ul>
         )}

@@ -1,17 +1,17 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { LoaderCircle, ShieldCheck, TriangleAlert } from "lucide-react";
 import { Link } from "wouter";
-import { api, body } from "../api/client";
+import { api, body, cursors } from "../api/client";
 import type { Schemas } from "../api/types";
 import { PlaceFilters, usePlace } from "../filters/Filters";
 import { lastList, readerPath, titleOf, usePlaceName } from "../history/conversation";
 import "../history/history.css";
-import { cursors, More } from "../history/More";
 import { IndexingNotice } from "../history/Progress";
 import { currentPath } from "../lib/address";
 import { formatAgo, formatTime, plural } from "../lib/format";
 import { readable } from "../messages/text";
 import { Badge } from "../ui/Badge";
+import { More } from "../ui/More";
 import { Page } from "../ui/Page";
 import { Empty, Loaded, Notice } from "../ui/states";
 import "./sharing.css";
@@ -83,7 +83,8 @@ function Findings({ pages }: { pages: Schemas["SecretList"][] }) {
       )}
       {findings.length === 0 && remaining === 0 && (
         <Empty icon={ShieldCheck} title={complete ? "No secret was found" : "No secret was found so far"}>
-          The rules know the usual keys and tokens, but not a password in a sentence.
+          Keys and tokens that turn up in your history are listed here. The rules know the usual ones, but not a
+          password in a sentence.
         </Empty>
       )}
       {findings.length > 0 && (

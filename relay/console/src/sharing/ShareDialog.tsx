@@ -6,8 +6,8 @@ import { useRights } from "../api/auth";
 import { api, body } from "../api/client";
 import { bySid, titleOf, type Conversation } from "../history/conversation";
 import { formatTime, plural } from "../lib/format";
-import { Secret } from "../settings/TokenDialog";
 import { Button } from "../ui/Button";
+import { CopyField } from "../ui/CopyField";
 import { Dialog } from "../ui/Dialog";
 import { Checkbox, Segmented, Select } from "../ui/Field";
 import { ErrorNotice, ErrorState, Loading, Notice } from "../ui/states";
@@ -34,7 +34,7 @@ const details = [
 function Made({ share }: { share: Share }) {
   return (
     <>
-      <Secret label="Link" value={share.url} />
+      <CopyField label="Link" value={share.url} />
       <p className="muted">
         Anyone who has it can read this snapshot until {formatTime(share.expiresAt)}. You can revoke it under{" "}
         <Link href="/settings/shares">Settings, Shares</Link>.
@@ -126,13 +126,9 @@ export default function ShareDialog({ conversation, onClose }: { conversation: C
         </>
       )}
       <div className="share-preview">
-        {snapshot ? (
-          <Preview key={snapshot.id} id={snapshot.id} unfolded={unfolded} onEscape={onClose} />
-        ) : taken.error ? (
-          <ErrorState title="It cannot be shared" error={taken.error} retry={taken.refetch} />
-        ) : (
-          <Loading label="Masking secrets" />
-        )}
+        {snapshot && <Preview key={snapshot.id} id={snapshot.id} unfolded={unfolded} onEscape={onClose} />}
+        {taken.isLoadingError && <ErrorState title="It cannot be shared" error={taken.error} retry={taken.refetch} />}
+        {taken.isPending && <Loading label="Masking secrets" />}
       </div>
       <ErrorNotice error={share.error ?? save.error} />
     </Dialog>

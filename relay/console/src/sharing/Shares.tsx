@@ -3,8 +3,8 @@ import { Link } from "wouter";
 import { useRights } from "../api/auth";
 import { readerPath, titleOf } from "../history/conversation";
 import { formatAgo, formatTime, plural } from "../lib/format";
-import { ConfirmButton } from "../settings/Confirm";
 import { IconButton } from "../ui/Button";
+import { ConfirmButton } from "../ui/ConfirmButton";
 import { Section } from "../ui/Page";
 import { Loaded } from "../ui/states";
 import { copyText } from "../ui/toast";
@@ -38,7 +38,12 @@ function List() {
       {(shares) => (
         <ul className="card list">
           {shares.length === 0 && (
-            <li className="muted">No conversation is shared. Choose Share in a conversation’s menu.</li>
+            <li>
+              <span className="grow muted">No conversation is shared. Choose Share in a conversation’s menu.</span>
+              <Link href="/history" className="button">
+                Pick a conversation
+              </Link>
+            </li>
           )}
           {shares.map((share) => (
             <Row key={share.id} share={share} />

@@ -6,9 +6,9 @@ import type { Project, Session } from "../api/types";
 import { LandButtons } from "../landing/LandButtons";
 import { openDiscard } from "../landing/open";
 import { discardsQuery, undoDiscard } from "../landing/queries";
+import { ActionButton } from "../ui/ActionButton";
 import { Button } from "../ui/Button";
 import { layoutPath } from "../workspace/panes";
-import { ActionButton } from "./ActionButton";
 import type { Attempt } from "./queries";
 
 interface Props {

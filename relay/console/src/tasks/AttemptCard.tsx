@@ -1,18 +1,18 @@
 import { CircleAlert, RotateCw, Send, SkipForward, TriangleAlert } from "lucide-react";
 import { useRights } from "../api/auth";
-import { useProjects, useSessions } from "../api/queries";
+import { useProjects, useSession } from "../api/queries";
 import type { Schemas, Session } from "../api/types";
 import { useDetails } from "../inbox/details";
 import { ReplyText } from "../inbox/ReplyText";
 import { formatCost, plural, sentence } from "../lib/format";
 import { DiffStat } from "../messages/DiffLines";
-import { useOpenRequests } from "../requests/open";
 import { onSeveralNodes } from "../projects/tree";
+import { useOpenRequests } from "../requests/open";
 import { RequestCard } from "../requests/RequestCard";
 import { StatusIcon } from "../sessions/status";
+import { ActionButton } from "../ui/ActionButton";
 import { Badge } from "../ui/Badge";
 import { Notice, Prose } from "../ui/states";
-import { ActionButton } from "./ActionButton";
 import { retry, sendCheck, skipSetup } from "./actions";
 import { AttemptButtons } from "./AttemptButtons";
 import { Output } from "./Output";
@@ -23,7 +23,7 @@ import { agentOf, attemptStatus, attemptTitle, formatSeconds, runStatus } from "
 const TAIL_LINES = 12;
 
 export function AttemptCard({ attempt, scripts }: { attempt: Attempt; scripts: Schemas["Scripts"] }) {
-  const session = useSessions().data?.find((s) => s.id === attempt.session_id);
+  const session = useSession(attempt.session_id);
   const projects = useProjects().data ?? [];
   const project = projects.find((p) => p.id === attempt.project_id);
   const isSpread = onSeveralNodes(projects);

@@ -5,7 +5,7 @@ import type { Project } from "../api/types";
 import { peersOf } from "../machines/peers";
 import { PersonaSelect } from "../personas/PersonaSelect";
 import { usePersonas, type Persona } from "../personas/queries";
-import { optionsOf, usualPersona } from "../sessions/OptionFields";
+import { optionsOf, usualPersona } from "../sessions/options";
 import { agentNamed, useAgent } from "../ui/agents";
 import { Button, IconButton } from "../ui/Button";
 import { Input, Select } from "../ui/Field";
@@ -124,7 +124,7 @@ export function ChoiceFields({ project, offered, choice, onChange }: ChoiceProps
       <Input aria-label="Model" placeholder={usual.model || "Model"} maxLength={200} {...bind("model")} />
       <Input
         aria-label="Permission mode"
-        placeholder={usual.permissionMode || "Mode"}
+        placeholder={usual.permissionMode || "Permission mode"}
         maxLength={100}
         {...bind("permissionMode")}
       />

@@ -20,6 +20,15 @@ const LONGEST_PATCH = 500;
 /** An edit may leave an attempt's totals as they were, so the patches are also read again now and then. */
 const POLL_MS = 10_000;
 
+/** A file's heading and unchanged lines take about as much room as this many lines. */
+const LINES_AROUND = 10;
+
+/** About how many lines a file takes when it is unfolded. */
+function heightOf({ versions }: ComparedFile): number {
+  const changed = versions.map((version) => (version ? version.additions + version.deletions : 0));
+  return changed.reduce((sum, lines) => sum + lines, LINES_AROUND);
+}
+
 /** Each changed file, with what every attempt did to it under that attempt's card. */
 export function Diffs({ attempts }: { attempts: Attempt[] }) {
   const [limit, setLimit] = useState(FILES_AT_A_TIME);
@@ -42,10 +51,7 @@ export function Diffs({ attempts }: { attempts: Attempt[] }) {
       <h2 className="section-title">{attempts.length > 1 ? "Changes side by side" : "Changes"}</h2>
       <ErrorNotice error={error} />
       {compared.slice(0, limit).map((file) => {
-        lines += file.versions.reduce(
-          (sum, version) => sum + (version?.additions ?? 0) + (version?.deletions ?? 0),
-          10,
-        );
+        lines += heightOf(file);
         return <Compared key={file.path} file={file} attempts={attempts} usuallyOpen={lines <= UNFOLDED_LINES} />;
       })}
       {compared.length > limit && (
@@ -75,16 +81,8 @@ function Compared({ file, attempts, usuallyOpen }: { file: ComparedFile; attempt
             <div key={session_id} className="compared-version">
               <p className="row faint">
                 <span className="truncate grow">{branch}</span>
-                {version ? (
-                  <>
-                    {version.status}
-                    <DiffStat added={version.additions} removed={version.deletions} />
-                  </>
-                ) : state === "ready" ? (
-                  "unchanged"
-                ) : (
-                  state
-                )}
+                {version?.status ?? (state === "ready" ? "unchanged" : state)}
+                {version && <DiffStat added={version.additions} removed={version.deletions} />}
               </p>
               {open && version && <Patch file={version} />}
             </div>

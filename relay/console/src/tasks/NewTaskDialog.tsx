@@ -1,18 +1,20 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useId, useState } from "react";
-import { useAgentsOf } from "../api/agents";
+import { usePromptableAgents } from "../api/agents";
 import { useRights } from "../api/auth";
 import { api, body, byId } from "../api/client";
-import { useProjects, useSessions } from "../api/queries";
+import { useProjects, useSession } from "../api/queries";
 import type { Project, Schemas } from "../api/types";
 import { closeDialog } from "../app/dialogs";
 import { navigate } from "../lib/address";
 import { savedStore, useDraft } from "../lib/store";
 import { usePersonas, type Persona } from "../personas/queries";
 import { AddProjectDialog } from "../projects/AddProjectDialog";
-import { projectLabel, projectTree } from "../projects/tree";
+import { ProjectOptions } from "../projects/ProjectOptions";
+import { projectTree } from "../projects/tree";
+import { NoAgentNotice } from "../sessions/AgentChoice";
 import { once } from "../sessions/once";
-import { optionsOf } from "../sessions/OptionFields";
+import { optionsOf } from "../sessions/options";
 import { mayHaveArrived } from "../sessions/start";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -44,31 +46,32 @@ function usualAttempts(project: Project, personas: Persona[], offered: string[])
 
 export function NewTaskDialog({ projectId }: { projectId?: string }) {
   const projects = useProjects().data;
-  const watched = useSessions().data?.find((s) => s.id === currentLayout().focused);
+  const watched = useSession(currentLayout().focused);
   const [chosen, choose] = useState(projectId ?? watched?.project_id ?? lastProject.get());
   if (!projects) return null;
   const tree = projectTree(projects);
-  const project = (tree.find((node) => [node.project, ...node.worktrees].some((p) => p.id === chosen)) ?? tree[0])
-    ?.project;
-  return project ? <Form project={project} projects={projects} onProject={choose} /> : <AddProjectDialog />;
+  // A task belongs to a repository, so a worktree stands for the one that it is of.
+  const ofChosen = tree.find(({ project, worktrees }) => [project, ...worktrees].some(({ id }) => id === chosen));
+  const repositories = tree.map(({ project }) => project);
+  const project = ofChosen?.project ?? repositories[0];
+  if (!project) return <AddProjectDialog onClose={closeDialog} />;
+  return <Form project={project} repositories={repositories} onProject={choose} />;
 }
 
 interface FormProps {
   project: Project;
-  projects: Project[];
+  repositories: Project[];
   onProject: (id: string) => void;
 }
 
-function Form({ project, projects, onProject }: FormProps) {
+function Form({ project, repositories, onProject }: FormProps) {
   const id = useId();
   const { admin } = useRights();
   const [prompt, setPrompt] = useDraft("task-prompt");
   const [chosen, setAttempts] = useState<Choice[]>();
   const [base, setBase] = useState("");
   const [name, setName] = useState("");
-  const offered = useAgentsOf(project.node)
-    .agents.filter(({ installed, can }) => installed && can.prompt)
-    .map((agent) => agent.name);
+  const offered = usePromptableAgents(project.node).map((agent) => agent.name);
   const personas = usePersonas();
   const attempts = chosen ?? usualAttempts(project, personas, offered);
   const scripts = useQuery(scriptsQuery(project.id));
@@ -77,7 +80,7 @@ function Form({ project, projects, onProject }: FormProps) {
     queryFn: async () => (await body(api.GET("/api/projects/{id}/branches", byId(project.id)))).branches,
     staleTime: 0,
   });
-  const asks = admin && !!pendingOf(scripts.data);
+  const hasProposal = admin && !!pendingOf(scripts.data);
 
   const start = useMutation({
     async mutationFn(accept: boolean) {
@@ -93,38 +96,42 @@ function Form({ project, projects, onProject }: FormProps) {
       navigate(taskPath(task.id));
     },
   });
-  const label = attempts.length === 1 ? "Start" : `Start ${attempts.length} attempts`;
+
+  function chooseProject(projectId: string) {
+    onProject(projectId);
+    setBase("");
+    // The other project may be on a server that does not have these machines.
+    setAttempts(chosen?.map((attempt) => ({ ...attempt, node: undefined })));
+  }
+
+  const answerButton = (accept: boolean) => (
+    <Button
+      variant={accept ? "primary" : "default"}
+      busy={start.isPending && start.variables === accept}
+      disabled={start.isPending && start.variables !== accept}
+      onClick={(event) => event.currentTarget.form?.reportValidity() && start.mutate(accept)}
+    >
+      {accept ? "Accept and start" : "Start without them"}
+    </Button>
+  );
+  const startButton = (
+    <Button type="submit" variant="primary" title="Ctrl+Enter" busy={start.isPending} disabled={scripts.isPending}>
+      {attempts.length === 1 ? "Start" : `Start ${attempts.length} attempts`}
+    </Button>
+  );
 
   return (
     <Dialog
       title="New task"
       onClose={closeDialog}
       // Enter never accepts scripts: they may have come into view only a moment ago.
-      onSubmit={() => !asks && start.mutate(false)}
+      onSubmit={() => !hasProposal && start.mutate(false)}
       footer={
-        asks ? (
-          [false, true].map((accept) => (
-            <Button
-              key={String(accept)}
-              variant={accept ? "primary" : "default"}
-              busy={start.isPending && start.variables === accept}
-              disabled={start.isPending}
-              onClick={(event) => event.currentTarget.form?.reportValidity() && start.mutate(accept)}
-            >
-              {accept ? "Accept and start" : "Start without them"}
-            </Button>
-          ))
-        ) : (
-          <Button
-            type="submit"
-            variant="primary"
-            title="Ctrl+Enter"
-            busy={start.isPending}
-            disabled={scripts.isPending}
-          >
-            {label}
-          </Button>
-        )
+        <>
+          {hasProposal && answerButton(false)}
+          {hasProposal && answerButton(true)}
+          {!hasProposal && startButton}
+        </>
       }
     >
       <Field label="Prompt">
@@ -139,18 +146,8 @@ function Form({ project, projects, onProject }: FormProps) {
       </Field>
       <div className="fields">
         <Field label="Project">
-          <Select
-            value={project.id}
-            onChange={(event) => {
-              onProject(event.target.value);
-              setBase("");
-            }}
-          >
-            {projectTree(projects).map(({ project: p }) => (
-              <option key={p.id} value={p.id}>
-                {projectLabel(p, projects)}
-              </option>
-            ))}
+          <Select value={project.id} onChange={(event) => chooseProject(event.target.value)}>
+            <ProjectOptions projects={repositories} />
           </Select>
         </Field>
         <Field label="Start from">
@@ -169,6 +166,7 @@ function Form({ project, projects, onProject }: FormProps) {
           ))}
         </datalist>
       </div>
+      <NoAgentNotice node={project.node} />
       <AttemptFields project={project} offered={offered} attempts={attempts} onChange={setAttempts} />
       <Field label="Name" hint="Each attempt gets a worktree, on a branch that is named from this.">
         <Input

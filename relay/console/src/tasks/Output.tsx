@@ -22,7 +22,8 @@ export function Output({ projectId, run, lines }: { projectId: string; run: Scri
     .join("\n");
   const box = useRef<HTMLPreElement>(null);
   useLayoutEffect(() => {
-    box.current?.scrollTo(0, box.current.scrollHeight); // newer browsers give a promise, which an effect must not return
+    // Newer browsers give a promise, which an effect must not return.
+    box.current?.scrollTo(0, box.current.scrollHeight);
   }, [text]);
   if (error && !data) return <ErrorNotice error={error} />;
   return (

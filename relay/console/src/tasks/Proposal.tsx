@@ -42,7 +42,7 @@ export function Proposal({ described, withButtons }: { described?: Described; wi
             <ShieldQuestion />
             <span>
               <code>.commander.toml</code> proposes scripts. They would run as you, so read them first.
-              {!admin && " Only a token with the feature admin can accept them."}
+              {!admin && " Your token may not accept them."}
             </span>
           </p>
           <dl>

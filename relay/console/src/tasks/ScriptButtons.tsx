@@ -2,9 +2,9 @@ import { Copy, ExternalLink, ListChecks, Play, Square, Wrench } from "lucide-rea
 import { useRights } from "../api/auth";
 import type { Schemas } from "../api/types";
 import { StatusIcon } from "../sessions/status";
+import { ActionButton } from "../ui/ActionButton";
 import { Button } from "../ui/Button";
 import { copyText } from "../ui/toast";
-import { ActionButton } from "./ActionButton";
 import { showOutput, startScript, stopScript } from "./actions";
 import type { ScriptRun } from "./queries";
 import { runStatus } from "./status";

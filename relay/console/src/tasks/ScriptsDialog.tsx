@@ -40,9 +40,12 @@ export function ScriptsDialog({ project }: { project: Project }) {
       onSubmit={() => query.data && save.mutate(query.data)}
       footer={
         admin && (
-          <Button type="submit" variant="primary" busy={save.isPending} disabled={!query.data}>
-            Save
-          </Button>
+          <>
+            <Button onClick={closeDialog}>Cancel</Button>
+            <Button type="submit" variant="primary" busy={save.isPending} disabled={!query.data}>
+              Save
+            </Button>
+          </>
         )
       }
     >

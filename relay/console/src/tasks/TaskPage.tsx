@@ -102,7 +102,7 @@ function Actions({ task }: { task: Task }) {
 function RenameTask({ task, onClose }: { task: Task; onClose: () => void }) {
   return (
     <RenameDialog
-      title="Rename the task"
+      title="Rename task"
       name={task.name}
       hint="Its branches keep their names."
       save={(name) => api.PATCH("/api/tasks/{id}", { ...byId(task.id), body: { name } })}

@@ -1,4 +1,5 @@
 import type { Schemas } from "../api/types";
+import { hunksOf } from "../changes/patch";
 
 export type File = Schemas["ChangedFile"];
 
@@ -21,8 +22,8 @@ export function compareFiles(attempts: File[][]): ComparedFile[] {
   });
 }
 
-/** A patch's hunks, if they are known in full. Its headers differ between a new file that is committed and one that is not. */
+/** A change, if it is known in full. The headers are left out: a new file has others once it is committed. */
 function changeOf(file?: File): string | undefined {
-  const start = file?.patch.search(/^@@ /m) ?? -1;
-  return !file || file.truncated || start < 0 ? undefined : file.patch.slice(start);
+  if (!file || file.truncated) return undefined;
+  return hunksOf(file.patch) || undefined;
 }

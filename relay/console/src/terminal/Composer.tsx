@@ -3,7 +3,7 @@ import { ArrowDown, ArrowLeft, ArrowRight, ArrowUp, CornerDownLeft, Delete, Send
 import { useEffect, useEffectEvent, useState, type ReactNode } from "react";
 import { api, byId } from "../api/client";
 import type { Session } from "../api/types";
-import { useDraft } from "../lib/store";
+import { unsentPart, useDraft } from "../lib/store";
 import { QueueTextButton } from "../queue/QueueControls";
 import type { Request } from "../requests/rules";
 import { useTypedAnswer } from "../requests/typed";
@@ -113,8 +113,7 @@ export function Composer({ session, emulator, request }: Props) {
   const waiting = !!request || link.status?.activity === "waiting";
   const input = (text: string, submit: boolean) =>
     api.POST("/api/sessions/{id}/input", { ...byId(session.id), body: { text, submit } });
-  // More may have been typed meanwhile, if only the space that a keyboard puts after a word.
-  const forgetSent = (sent: string) => draft.startsWith(sent) && setDraft(draft.slice(sent.length).trimStart());
+  const forgetSent = (sent: string) => setDraft(unsentPart(draft, sent));
   const send = useMutation({
     async mutationFn(text: string) {
       // The server would take it for an option of whichever request is open by then.

@@ -13,6 +13,12 @@ const decorations = {
   activeMatchColorOverviewRuler: "#c2570c",
 };
 
+/** The index is negative when there are more matches than the addon counts. */
+function describeResults(index: number, count: number): string {
+  if (count === 0) return "No matches";
+  return index < 0 ? `${count}+` : `${index + 1} of ${count}`;
+}
+
 export default function FindBar({ terminal, onClose }: { terminal: Terminal; onClose: () => void }) {
   const [search, setSearch] = useState<SearchAddon>();
   const [text, setText] = useState("");
@@ -45,13 +51,7 @@ export default function FindBar({ terminal, onClose }: { terminal: Terminal; onC
         onKeyDown={(event) => isEnter(event) && step(event.shiftKey)}
       />
       <span className="faint" role="status">
-        {!text
-          ? ""
-          : resultCount === 0
-            ? "No matches"
-            : resultIndex < 0
-              ? `${resultCount}+`
-              : `${resultIndex + 1} of ${resultCount}`}
+        {text && describeResults(resultIndex, resultCount)}
       </span>
       <IconButton
         icon={CaseSensitive}

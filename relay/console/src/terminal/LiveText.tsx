@@ -1,11 +1,15 @@
 import type { Terminal } from "@xterm/xterm";
 import { useEffect, useRef, useState, type CSSProperties } from "react";
 import { cx } from "../lib/format";
-import { theme } from "../ui/theme";
 import { useStore } from "../lib/store";
+import { theme } from "../ui/theme";
 import { readLines, type Line, type Run } from "./reading";
 
 const REDRAW_MS = 80;
+const NEAR_END_PX = 40;
+
+/** How far the rest of a wrapped line is indented: past its blanks, and a bullet if it has one. */
+const indentOf = (text: string) => /^\s*(?:[^\p{L}\p{N}\s] )?\s*/u.exec(text)?.[0].length ?? 0;
 
 export function useLines(terminal: Terminal | undefined): Line[] {
   const scheme = useStore(theme);
@@ -65,19 +69,16 @@ export function LiveText({ lines }: { lines: Line[] }) {
       role="region"
       aria-label="Live view"
       tabIndex={0}
-      onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) =>
-        (following.current = scrollHeight - scrollTop - clientHeight < 40)
-      }
+      onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
+        following.current = scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
+      }}
     >
       <div>
         {lines.map(({ row, runs, text, rule }) =>
           rule ? (
             <hr key={row} />
           ) : (
-            <p
-              key={row}
-              style={{ "--hang": `${/^\s*(?:[^\p{L}\p{N}\s] )?\s*/u.exec(text)?.[0].length ?? 0}ch` } as CSSProperties}
-            >
+            <p key={row} style={{ "--hang": `${indentOf(text)}ch` } as CSSProperties}>
               {runs.map((run, i) => (
                 <RunText key={i} run={run} />
               ))}

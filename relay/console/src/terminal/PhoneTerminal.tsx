@@ -29,6 +29,7 @@ function Mode({ fitted, onToggle, ...props }: SurfaceProps & { fitted: boolean; 
   const { terminal, link, size } = emulator;
   const lines = useLines(terminal);
   const request = (!link.dead && link.status?.request) || undefined;
+  const fitLabel = control ? "Fit to screen" : "Exact view";
   return (
     <>
       <div className="phone-bar">
@@ -36,7 +37,7 @@ function Mode({ fitted, onToggle, ...props }: SurfaceProps & { fitted: boolean; 
           {size && `${size.cols}×${size.rows}, ${fitted ? "exact" : "wrapped for reading"}`}
         </span>
         <Button variant="ghost" icon={fitted ? WrapText : Maximize2} onClick={onToggle}>
-          {fitted ? "Wrap text" : control ? "Fit to screen" : "Exact view"}
+          {fitted ? "Wrap text" : fitLabel}
         </Button>
       </div>
       {fitted ? terminal && <Screen {...props} terminal={terminal} emulator={emulator} /> : <LiveText lines={lines} />}

@@ -1,14 +1,23 @@
 import type { Terminal } from "@xterm/xterm";
-import { lazy, useEffect, useEffectEvent, useRef, useState, type ClipboardEvent, type DragEvent } from "react";
+import {
+  lazy,
+  useEffect,
+  useEffectEvent,
+  useRef,
+  useState,
+  type ClipboardEvent,
+  type DragEvent,
+  type RefObject,
+} from "react";
 import { useRights } from "../api/auth";
 import { shortcutOf } from "../commands/shortcuts";
 import { usePhone } from "../lib/device";
 import { isEnter } from "../lib/ime";
 import { useStore } from "../lib/store";
 import type { SurfaceProps } from "../sessions/surface";
-import { focus } from "../workspace/layout";
 import { OnDemand } from "../ui/OnDemand";
-import { themeOf, useScheme } from "./colours";
+import { focus } from "../workspace/layout";
+import { themeOf, useScheme, type Scheme } from "./colours";
 import { display, type Display } from "./display";
 import type { Emulator, Size } from "./emulator";
 import { drawWithGpu } from "./gpu";
@@ -22,8 +31,55 @@ const FindBar = lazy(() => import("./FindBar"));
 const RESIZE_DELAY_MS = 60;
 const AFTER_FIRST_PAINT_MS = 200;
 const PHONE_FONT_SIZE = 12;
+/** The number of the escape sequence with which a program copies text. */
+const OSC_CLIPBOARD = 52;
 
 const sameSize = (a?: Size, b?: Size) => a?.cols === b?.cols && a?.rows === b?.rows;
+
+/** Gives the terminal the user's preferences. */
+function useOptions(terminal: Terminal, scheme: Scheme, writable: boolean) {
+  const phone = usePhone();
+  const preferredSize = useStore(fontSize);
+  const screenReaderMode = useStore(screenReader);
+  const macOptionIsMeta = useStore(optionIsMeta);
+
+  useEffect(() => {
+    // Pale text that was meant for a dark screen has to be darkened on a light one.
+    terminal.options = { theme: themeOf(scheme), minimumContrastRatio: scheme === "light" ? 4.5 : 1 };
+  }, [terminal, scheme]);
+
+  useEffect(() => {
+    terminal.options = { fontSize: phone ? PHONE_FONT_SIZE : preferredSize, screenReaderMode, disableStdin: !writable };
+  }, [terminal, phone, preferredSize, screenReaderMode, writable]);
+
+  useEffect(() => {
+    terminal.options = { macOptionIsMeta };
+  }, [terminal, macOptionIsMeta]);
+}
+
+/** Whether the find bar is open. Its shortcut opens it in the terminal that has the keyboard. */
+function useFinding(host: RefObject<HTMLElement | null>, focused: boolean) {
+  const [finding, setFinding] = useState(false);
+  useEffect(() => {
+    if (!focused) return;
+    const find = (event: KeyboardEvent) => {
+      if (shortcutOf(event) !== "find") return;
+      event.preventDefault();
+      setFinding(true);
+      host.current?.parentElement?.querySelector<HTMLInputElement>(".find-bar input")?.select();
+    };
+    addEventListener("keydown", find, true);
+    return () => removeEventListener("keydown", find, true);
+  }, [host, focused]);
+  return [finding, setFinding] as const;
+}
+
+/** Office programs copy a picture of a text along with the text. That does not count as a file. */
+function hasFiles(data: DataTransfer): boolean {
+  const text = data.getData("text/plain");
+  const isCopiedText = /\s/.test(text) && data.types.includes("text/html");
+  return data.files.length > 0 && !isCopiedText;
+}
 
 /** The terminal itself, cell for cell. */
 export function Screen({
@@ -39,14 +95,12 @@ export function Screen({
   const phone = usePhone();
   const scheme = useScheme(session.agent);
   const preferredSize = useStore(fontSize);
-  const screenReaderMode = useStore(screenReader);
-  const macOptionIsMeta = useStore(optionIsMeta);
   const gpu = useStore(gpuDrawing);
   const host = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<Display>();
   const [room, setRoom] = useState<Size>();
   const [clipped, setClipped] = useState(false);
-  const [finding, setFinding] = useState(false);
+  const [finding, setFinding] = useFinding(host, focused);
   const [dropping, setDropping] = useState(false);
   const connected = link.connection.state === "open";
   const writable = control && connected && !link.dead;
@@ -56,18 +110,7 @@ export function Screen({
   // Opening is most of what a first look would cost, so it is done out of sight.
   const opened = seen || painted;
 
-  useEffect(() => {
-    // Pale text that was meant for a dark screen has to be darkened on a light one.
-    terminal.options = { theme: themeOf(scheme), minimumContrastRatio: scheme === "light" ? 4.5 : 1 };
-  }, [terminal, scheme]);
-
-  useEffect(() => {
-    terminal.options = { fontSize: phone ? PHONE_FONT_SIZE : preferredSize, screenReaderMode, disableStdin: !writable };
-  }, [terminal, phone, preferredSize, screenReaderMode, writable]);
-
-  useEffect(() => {
-    terminal.options = { macOptionIsMeta };
-  }, [terminal, macOptionIsMeta]);
+  useOptions(terminal, scheme, writable);
 
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (writable) return handleKey(event, terminal, session.agent);
@@ -82,9 +125,10 @@ export function Screen({
     if (!host.current || !opened) return;
     setView(display(terminal, host.current));
     terminal.attachCustomKeyEventHandler((event) => onKey(event));
-    terminal.parser.registerOscHandler(52, (payload) => onClipboard(payload));
+    terminal.parser.registerOscHandler(OSC_CLIPBOARD, (payload) => onClipboard(payload));
     terminal.onData(type);
-    terminal.onBinary((report) => !/[\x80-\xff]/.test(report) && type(report)); // old mouse reports; a frame holds only text
+    // These are old mouse reports. A frame holds only text, so those that are not ASCII are dropped.
+    terminal.onBinary((report) => !/[\x80-\xff]/.test(report) && type(report));
   }, [terminal, type, opened]);
 
   // A phone's keyboard rewrites words as it goes, which a terminal would get twice. It types in the composer.
@@ -139,29 +183,14 @@ export function Screen({
     if (!host.current?.closest(".pane")?.contains(document.activeElement)) terminal.focus();
   }, [terminal, view, focused, phone, focusRequest]);
 
-  useEffect(() => {
-    if (!focused) return;
-    const find = (event: KeyboardEvent) => {
-      if (shortcutOf(event) !== "find") return;
-      event.preventDefault();
-      setFinding(true);
-      host.current?.parentElement?.querySelector<HTMLInputElement>(".find-bar input")?.select();
-    };
-    addEventListener("keydown", find, true);
-    return () => removeEventListener("keydown", find, true);
-  }, [focused]);
-
   function receive(event: ClipboardEvent | DragEvent, data: DataTransfer) {
     event.preventDefault();
     event.stopPropagation();
     setDropping(false);
     if (!writable) return;
     terminal.focus();
-    // Office programs copy a picture of the text along with the text.
-    const text = data.getData("text/plain");
-    if (data.files.length > 0 && !(text && data.types.includes("text/html") && !/^\S+$/.test(text))) {
-      void pasteFiles(session.id, [...data.files], (path) => pasteText(terminal, path));
-    } else pasteText(terminal, text);
+    if (hasFiles(data)) void pasteFiles(session.id, [...data.files], (path) => pasteText(terminal, path));
+    else pasteText(terminal, data.getData("text/plain"));
   }
 
   return (

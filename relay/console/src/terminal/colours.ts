@@ -12,34 +12,25 @@ export function useScheme(agent: Agent): Scheme {
   return useStore(darkAgents) && agent !== "shell" ? "dark" : page;
 }
 
-const names = [
-  "black",
-  "red",
-  "green",
-  "yellow",
-  "blue",
-  "magenta",
-  "cyan",
-  "white",
-  "brightBlack",
-  "brightRed",
-  "brightGreen",
-  "brightYellow",
-  "brightBlue",
-  "brightMagenta",
-  "brightCyan",
-  "brightWhite",
+/** The 16 named colours, in the order of their numbers. */
+const named = [
+  { name: "black", dark: "#2b2d36", light: "#1b1c21" },
+  { name: "red", dark: "#f47c7c", light: "#c0272f" },
+  { name: "green", dark: "#6bd398", light: "#17753f" },
+  { name: "yellow", dark: "#ecc06a", light: "#8a5a00" },
+  { name: "blue", dark: "#7fa8ff", light: "#2456cf" },
+  { name: "magenta", dark: "#cf9bf5", light: "#8b3fc4" },
+  { name: "cyan", dark: "#62cfdd", light: "#0d7382" },
+  { name: "white", dark: "#c9cbd4", light: "#b9bbc4" },
+  { name: "brightBlack", dark: "#7d808d", light: "#626470" },
+  { name: "brightRed", dark: "#ff9c9c", light: "#d63a42" },
+  { name: "brightGreen", dark: "#8de6b3", light: "#1d8a4b" },
+  { name: "brightYellow", dark: "#f7d58d", light: "#a06a00" },
+  { name: "brightBlue", dark: "#a3c0ff", light: "#3869e0" },
+  { name: "brightMagenta", dark: "#e0b8ff", light: "#a052db" },
+  { name: "brightCyan", dark: "#8be3ee", light: "#12879a" },
+  { name: "brightWhite", dark: "#ffffff", light: "#f2f2f5" },
 ];
-
-const ansi = {
-  dark: "#2b2d36 #f47c7c #6bd398 #ecc06a #7fa8ff #cf9bf5 #62cfdd #c9cbd4 #7d808d #ff9c9c #8de6b3 #f7d58d #a3c0ff #e0b8ff #8be3ee #ffffff".split(
-    " ",
-  ),
-  light:
-    "#1b1c21 #c0272f #17753f #8a5a00 #2456cf #8b3fc4 #0d7382 #b9bbc4 #626470 #d63a42 #1d8a4b #a06a00 #3869e0 #a052db #12879a #f2f2f5".split(
-      " ",
-    ),
-};
 
 /** The background and foreground are those of tokens.css. */
 const base: Record<Scheme, ITheme> = {
@@ -61,7 +52,7 @@ const base: Record<Scheme, ITheme> = {
 
 export const themeOf = (scheme: Scheme): ITheme => ({
   ...base[scheme],
-  ...Object.fromEntries(names.map((name, i) => [name, ansi[scheme][i]])),
+  ...Object.fromEntries(named.map((colour) => [colour.name, colour[scheme]])),
 });
 
 /** One of the 256 numbered colours: 16 named, a 6×6×6 cube, then greys. */
@@ -71,5 +62,5 @@ export function paletteColour(index: number, scheme: Scheme): string {
     index >= 232
       ? Array<number>(3).fill(8 + 10 * (index - 232))
       : [36, 6, 1].map((place) => level(Math.floor((index - 16) / place)));
-  return ansi[scheme][index] ?? `rgb(${channels.join(" ")})`;
+  return named[index]?.[scheme] ?? `rgb(${channels.join(" ")})`;
 }

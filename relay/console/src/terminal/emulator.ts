@@ -33,7 +33,7 @@ export interface Emulator {
   type: (data: string) => void;
 }
 
-/** Keeps an xterm.js terminal level with a session. Only the server resizes it, in order with the output. */
+/** Keeps an xterm.js terminal in step with a session. Only the server resizes it, in order with the output. */
 export function useEmulator(session: Session, shown: boolean): Emulator {
   const [terminal, setTerminal] = useState<Terminal>();
   const [size, setSize] = useState<Size>();

@@ -32,7 +32,7 @@ export const copyFromProgram = (payload: string) => copy(copiedBy(payload));
 
 export const pasteText = (terminal: Terminal, text: string) => terminal.paste(withoutEscapes(text));
 
-/** Stores files on the session's node and pastes their paths. An agent attaches an image whose quoted path is pasted alone. */
+/** Uploads files and pastes their paths. An agent attaches an image whose quoted path is pasted alone. */
 export async function pasteFiles(sessionId: string, files: File[], paste: (text: string) => unknown) {
   for (const file of files) {
     try {

@@ -43,20 +43,31 @@ function runOf(cell: IBufferCell, scheme: Scheme): Run {
   };
 }
 
-/** Shortens the padding and borders that only fill the width. */
-function tighten(row: number, runs: Run[]): Line {
-  while (runs.length > 0 && !runs.at(-1)?.text.trim() && !runs.at(-1)?.inverse) runs.pop();
+/** A text that is the same for cells that look the same. */
+function penOf(cell: IBufferCell): string {
+  const colour = cell.getFgColorMode() + cell.getFgColor();
+  const background = cell.getBgColorMode() + cell.getBgColor();
+  return `${colour} ${background} ${cell.isBold()} ${cell.isItalic()} ${cell.isInverse()} ${cell.isDim()}`;
+}
+
+/** Shortens the borders and gaps in a run's text. An indent is kept, up to a limit. */
+function shorten(text: string, startsLine: boolean): string {
+  const withShortBorders = text.replace(BORDER, (border) => border.slice(0, 3));
+  return withShortBorders.replace(/ {5,}/g, (gap, at: number) => {
+    const isIndent = startsLine && at === 0 && gap.length <= 4 * MAX_INDENT;
+    return isIndent ? gap.slice(0, MAX_INDENT) : "  ";
+  });
+}
+
+/** Drops the padding and borders that only fill the width. */
+function tighten(row: number, padded: Run[]): Line {
+  // An inverse blank is a cursor that the program has drawn.
+  const end = padded.findLastIndex((run) => run.inverse || run.text.trim());
+  const runs = padded.slice(0, end + 1);
   const whole = runs.map((run) => run.text).join("");
   const tight = runs.map((run, i) => {
-    const text = (i === runs.length - 1 && !run.inverse ? run.text.trimEnd() : run.text).replace(BORDER, (border) =>
-      border.slice(0, 3),
-    );
-    return {
-      ...run,
-      text: text.replace(/ {5,}/g, (gap, at: number) =>
-        i === 0 && at === 0 && gap.length <= 4 * MAX_INDENT ? gap.slice(0, MAX_INDENT) : "  ",
-      ),
-    };
+    const text = i === end && !run.inverse ? run.text.trimEnd() : run.text;
+    return { ...run, text: shorten(text, i === 0) };
   });
   return {
     row,
@@ -78,9 +89,12 @@ export function readLines(terminal: Terminal, scheme: Scheme): Line[] {
     if (!continued) lines.push({ row, runs });
     for (let x = 0; x < terminal.cols && source?.getCell(x, cell); x++) {
       if (cell.getWidth() === 0) continue;
-      const next = `${cell.getFgColorMode() + cell.getFgColor()} ${cell.getBgColorMode() + cell.getBgColor()} ${cell.isBold()} ${cell.isItalic()} ${cell.isInverse()} ${cell.isDim()}`;
+      const next = penOf(cell);
       let run = runs.at(-1);
-      if (!run || next !== pen) runs.push((run = runOf(cell, scheme)));
+      if (!run || next !== pen) {
+        run = runOf(cell, scheme);
+        runs.push(run);
+      }
       pen = next;
       run.text += (cell.isInvisible() ? "" : cell.getChars()) || " ";
     }

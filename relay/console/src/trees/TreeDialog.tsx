@@ -4,7 +4,7 @@ import { useRights } from "../api/auth";
 import { useProjects, useSessions } from "../api/queries";
 import type { Schemas } from "../api/types";
 import { closeDialog } from "../app/dialogs";
-import { formatCost } from "../lib/format";
+import { formatCost, joinFacts } from "../lib/format";
 import { placeOf } from "../projects/tree";
 import { AgentIcon, sessionLink } from "../sessions/SessionRow";
 import { statusOf } from "../sessions/status";
@@ -85,7 +85,7 @@ function Member({ session, depth, costUsd }: Schemas["TreeSession"]) {
           {session.name}
         </a>
         <div className="faint truncate">
-          {[placeOf(session.project_id, projects), session.permissionMode].filter(Boolean).join(" · ")}
+          {joinFacts([placeOf(session.project_id, projects), session.permissionMode])}
         </div>
       </div>
       {session.state === "trashed" ? <Badge>In the trash</Badge> : <Badge tone={status.tone}>{status.label}</Badge>}

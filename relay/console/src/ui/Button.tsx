@@ -6,17 +6,19 @@ import "./controls.css";
 interface Props extends ComponentProps<"button"> {
   variant?: "default" | "primary" | "ghost" | "danger";
   icon?: LucideIcon;
-  /** Shows a spinner and takes no clicks. */
+  /** Shows a spinner and takes no clicks. Unlike `disabled`, it leaves the focus on the button. */
   busy?: boolean;
 }
 
 /** A link takes the same look with className="button". */
-export function Button({ variant = "default", icon: Icon, busy, disabled, className, children, ...rest }: Props) {
+export function Button({ variant = "default", icon: Icon, busy, onClick, className, children, ...rest }: Props) {
   return (
     <button
       type="button"
       className={cx("button", `button-${variant}`, className)}
-      disabled={disabled || busy}
+      aria-busy={busy}
+      aria-disabled={busy || undefined}
+      onClick={busy ? (event) => event.preventDefault() : onClick}
       {...rest}
     >
       {busy ? <LoaderCircle className="spin" /> : Icon && <Icon />}

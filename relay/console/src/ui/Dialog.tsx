@@ -16,7 +16,7 @@ interface ModalProps {
   children: ReactNode;
 }
 
-/** A bare modal, open while it is mounted. The element marked data-autofocus gets the focus. */
+/** A bare modal, open while it is mounted. The first element marked data-autofocus gets the focus. */
 export function Modal({ title, onClose, className, children }: ModalProps) {
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {

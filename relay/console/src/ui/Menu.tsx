@@ -41,10 +41,16 @@ export function MenuAt({
   useLayoutEffect(() => {
     const menu = ref.current;
     if (!menu) return;
+    const place = () => {
+      menu.style.left = `${Math.max(MARGIN, Math.min(x, innerWidth - menu.offsetWidth - MARGIN))}px`;
+      menu.style.top = `${Math.max(MARGIN, Math.min(y, innerHeight - menu.offsetHeight - MARGIN))}px`;
+    };
     menu.showPopover();
-    menu.style.left = `${Math.max(MARGIN, Math.min(x, innerWidth - menu.offsetWidth - MARGIN))}px`;
-    menu.style.top = `${Math.max(MARGIN, Math.min(y, innerHeight - menu.offsetHeight - MARGIN))}px`;
+    place();
     menu.querySelector("button")?.focus();
+    // Turning a tablet would otherwise leave it off the screen.
+    addEventListener("resize", place);
+    return () => removeEventListener("resize", place);
   }, [x, y]);
 
   function move(event: KeyboardEvent) {

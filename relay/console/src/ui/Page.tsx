@@ -31,7 +31,9 @@ export function Page({ title, back, actions, fill, children }: Props) {
     <div className="page">
       <header className="page-head">
         {back && <BackLink to={back} />}
-        <h1 className="grow truncate">{title}</h1>
+        <h1 className="grow truncate" tabIndex={-1}>
+          {title}
+        </h1>
         {actions}
       </header>
       {fill ? (

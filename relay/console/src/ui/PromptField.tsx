@@ -1,16 +1,20 @@
-import type { ComponentProps } from "react";
-import { mediaStore } from "../lib/device";
+import type { ComponentProps, KeyboardEvent } from "react";
+import { touch } from "../lib/device";
 import { isEnter } from "../lib/ime";
 import { Textarea } from "./Field";
 
-const touch = mediaStore("(pointer: coarse)");
+/** Enter sends. On a keyboard that is on the screen it is a new line, and only Ctrl+Enter sends. */
+export function isSendKey(event: KeyboardEvent): boolean {
+  if (!isEnter(event) || event.shiftKey) return false;
+  return !touch.get() || event.ctrlKey || event.metaKey;
+}
 
 interface Props extends ComponentProps<"textarea"> {
   onText: (text: string) => void;
   onSend: () => unknown;
 }
 
-/** A field that grows with its text. Enter sends it, apart from on a keyboard that is on the screen. */
+/** A field for a prompt, which grows with its text. */
 export function PromptField({ onText, onSend, ...rest }: Props) {
   return (
     <Textarea
@@ -18,7 +22,7 @@ export function PromptField({ onText, onSend, ...rest }: Props) {
       className="prompt-field"
       onChange={(event) => onText(event.target.value)}
       onKeyDown={(event) => {
-        if (!isEnter(event) || event.shiftKey || (touch.get() && !event.ctrlKey && !event.metaKey)) return;
+        if (!isSendKey(event)) return;
         event.preventDefault();
         onSend();
       }}

@@ -1,9 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { Button } from "./Button";
-import { Dialog } from "./Dialog";
 import { Field, Input } from "./Field";
-import { ErrorNotice } from "./states";
+import { FormDialog } from "./FormDialog";
 
 interface Props {
   title: string;
@@ -17,16 +15,7 @@ export function RenameDialog({ title, name: current, hint, save, onClose }: Prop
   const [name, setName] = useState(current);
   const rename = useMutation({ mutationFn: () => save(name), onSuccess: onClose });
   return (
-    <Dialog
-      title={title}
-      onClose={onClose}
-      onSubmit={() => rename.mutate()}
-      footer={
-        <Button type="submit" variant="primary" busy={rename.isPending}>
-          Rename
-        </Button>
-      }
-    >
+    <FormDialog title={title} onClose={onClose} onSubmit={() => rename.mutate()} verb="Rename" action={rename}>
       <Field label="Name" hint={hint}>
         <Input
           data-autofocus
@@ -37,7 +26,6 @@ export function RenameDialog({ title, name: current, hint, save, onClose }: Prop
           onChange={(event) => setName(event.target.value)}
         />
       </Field>
-      <ErrorNotice error={rename.error} />
-    </Dialog>
+    </FormDialog>
   );
 }

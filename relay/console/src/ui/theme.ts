@@ -10,7 +10,8 @@ const systemDark = mediaStore("(prefers-color-scheme: dark)");
 
 function apply() {
   const choice = themeChoice.get();
-  const shown = choice === "system" ? (systemDark.get() ? "dark" : "light") : choice;
+  const system = systemDark.get() ? "dark" : "light";
+  const shown = choice === "system" ? system : choice;
   document.documentElement.dataset.theme = shown;
   document
     .querySelector("meta[name=theme-color]")

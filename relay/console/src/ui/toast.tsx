@@ -21,6 +21,10 @@ interface Toast {
   action?: { label: string; run: () => void };
 }
 
+const SHORT_LIFE_MS = 3000;
+/** For one that has to be read, or has a button. */
+const LONG_LIFE_MS = 10_000;
+
 const toasts = createStore<Toast[]>([]);
 let lastId = 0;
 
@@ -47,7 +51,7 @@ export const attempt = (action: () => Promise<unknown>) => () => {
     .finally(() => setTimeout(keepFocus)); // once the change has been drawn
 };
 
-/** Reports whether the text was copied. Safari and Firefox copy only for a click or a key, so a refusal asks for one. */
+/** Reports whether the text was copied. Some browsers copy only for a click, so a refusal asks for one. */
 export async function writeClipboard(text: string): Promise<boolean> {
   if (!isSecureContext) {
     toast("The browser lets a page copy only over HTTPS, or from localhost.", { failed: true });
@@ -89,7 +93,7 @@ function ToastView({ id, text, failed, undo, action, overDialog }: Toast & { ove
   const cameFrom = useRef<HTMLElement>(null);
   // The dialog may be the palette, opened to press its button.
   const held = pointedAt || (overDialog && !!(undo ?? action));
-  const lifetime = failed || undo || action ? 10_000 : 3000;
+  const lifetime = failed || undo || action ? LONG_LIFE_MS : SHORT_LIFE_MS;
   useEffect(() => {
     if (held) return;
     const timer = setTimeout(() => dismiss(id), lifetime);

@@ -14,7 +14,7 @@ export function Allowances() {
     allowances.map((allowance): [string, string, string] => {
       const { resetsAt, seenAt } = allowance;
       return [
-        `${agentNamed(agent).title}, ${name}${hasSeveralNodes ? ` on ${node}` : ""}: ${periodOf(allowance)}`,
+        `${agentNamed(agent).title} account “${name}”${hasSeveralNodes ? ` on ${node}` : ""}: ${periodOf(allowance)}`,
         `${percentLeft(allowance)}% left`,
         `${isComing(resetsAt) ? `resets ${formatClock(resetsAt)}` : "has reset"}, seen ${formatAgo(seenAt)}`,
       ];

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { Link } from "wouter";
-import { formatCost, formatCount } from "../lib/format";
+import { formatCost, formatCount, formatNumber } from "../lib/format";
 import { readable } from "../messages/text";
 import { Button } from "../ui/Button";
 import { Section } from "../ui/Page";
@@ -84,7 +84,7 @@ export function Breakdown({ title, what, report, models, measure, linkTo }: Prop
                         })}
                       </div>
                     </td>
-                    <td className="muted breakdown-replies">{row.replies.toLocaleString("en")}</td>
+                    <td className="muted breakdown-replies">{formatNumber(row.replies)}</td>
                     <td className="muted">{formatCount(tokensOf(row))}</td>
                     <CostCell row={row} />
                   </tr>

@@ -21,7 +21,8 @@ function barsOf(rows: Row[], { from, to }: Filter, models: string[], measure: Me
   const dayOf = (bound: string) => (bound.includes("T") ? isoDay(new Date(bound)) : bound);
   const today = isoDay(new Date());
   const [oldest = today, newest = today] = [dated[0]?.key, dated.at(-1)?.key];
-  const last = startOfDay(to && dayOf(to) < today ? dayOf(to) : newest > today ? newest : today);
+  const latest = newest > today ? newest : today;
+  const last = startOfDay(to && dayOf(to) < today ? dayOf(to) : latest);
   const longest = isoDay(addDays(last, -MAX_DAYS));
   const first = startOfDay(from && dayOf(from) > longest ? dayOf(from) : oldest);
   const monthly = isoDay(first) < longest;
@@ -29,11 +30,8 @@ function barsOf(rows: Row[], { from, to }: Filter, models: string[], measure: Me
   const grouped = Map.groupBy(dated, (row) => row.key.slice(0, keyLength));
 
   const bars: Bar[] = [];
-  for (
-    let day = first;
-    day <= last;
-    day = monthly ? new Date(day.getFullYear(), day.getMonth() + 1) : addDays(day, 1)
-  ) {
+  const after = (day: Date) => (monthly ? new Date(day.getFullYear(), day.getMonth() + 1) : addDays(day, 1));
+  for (let day = first; day <= last; day = after(day)) {
     const within = grouped.get(isoDay(day).slice(0, keyLength)) ?? [];
     const sum = (model: string) =>
       within.reduce((total, { byModel }) => total + (byModel[model] ? measure.of(byModel[model]) : 0), 0);

@@ -2,11 +2,13 @@ import { ChartColumn, Download, Info } from "lucide-react";
 import { useRights } from "../api/auth";
 import type { Schemas } from "../api/types";
 import { addDays, isoDay } from "../filters/dates";
-import { DateFilters, PlaceFilters, usePlace } from "../filters/Filters";
+import { ClearFilters, DateFilters, PlaceFilters, usePlace } from "../filters/Filters";
 import { usePeriod, useQueryParams } from "../filters/params";
 import { readerPath } from "../history/conversation";
 import { downloadText } from "../lib/download";
 import { formatCost, formatCount, plural } from "../lib/format";
+import { StartButton } from "../sessions/StartButton";
+import { Button } from "../ui/Button";
 import { Segmented } from "../ui/Field";
 import { Figures } from "../ui/Figures";
 import { Menu } from "../ui/Menu";
@@ -27,7 +29,7 @@ const spans = [
   { value: "all", label: "All time" },
 ] as const;
 const USUAL_SPAN = "30";
-const DEAREST = 50;
+const LISTED_CONVERSATIONS = 50;
 
 async function exportCsv(by: Grouping, filter: Filter) {
   const [{ toCsv }, { rows }] = await Promise.all([import("./csv"), readReport(by, filter)]);
@@ -37,14 +39,10 @@ async function exportCsv(by: Grouping, filter: Filter) {
 export default function UsagePage() {
   const params = useQueryParams();
   const [from, to] = ["from", "to"].map(params.get);
-  const span =
-    (from ?? to)
-      ? "typed"
-      : (params.oneOf(
-          "days",
-          spans.map(({ value }) => value),
-        ) ?? USUAL_SPAN);
-  const period = usePeriod(Number(span) ? isoDay(addDays(new Date(), 1 - Number(span))) : from, to);
+  const chosenSpan = spans.find(({ value }) => value === params.get("days"))?.value ?? USUAL_SPAN;
+  const span = (from ?? to) ? "typed" : chosenSpan;
+  const days = Number(span);
+  const period = usePeriod(days ? isoDay(addDays(new Date(), 1 - days)) : from, to);
   const filter = { ...usePlace(), ...period.query };
   const downloads = GROUPINGS.map(
     (by) => period.ready && { label: `CSV by ${by}`, run: attempt(() => exportCsv(by, filter)) },
@@ -57,7 +55,7 @@ export default function UsagePage() {
           label="Period"
           value={span}
           options={spans}
-          onChange={(days) => params.set({ days, from: undefined, to: undefined })}
+          onChange={(chosen) => params.set({ days: chosen, from: undefined, to: undefined })}
         />
         <DateFilters />
         <PlaceFilters />
@@ -89,6 +87,17 @@ function Totals({ totals }: { totals: Schemas["UsageTotals"] }) {
   );
 }
 
+function NoUsage() {
+  const params = useQueryParams();
+  const widen = <Button onClick={() => params.set({ days: "all" })}>Show all time</Button>;
+  const actions = <ClearFilters>{params.get("days") === "all" ? <StartButton /> : widen}</ClearFilters>;
+  return (
+    <Empty icon={ChartColumn} title="No usage in this period" actions={actions}>
+      What your agents’ conversations cost, in tokens and at API prices, appears here.
+    </Empty>
+  );
+}
+
 function Report({ filter }: { filter: Filter }) {
   const { transcripts } = useRights();
   const params = useQueryParams();
@@ -96,16 +105,11 @@ function Report({ filter }: { filter: Filter }) {
   const days = useReport("day", filter);
   const projects = useReport("project", filter);
   const byModel = useReport("model", filter);
-  const conversations = useReport("conversation", filter, DEAREST);
+  const conversations = useReport("conversation", filter, LISTED_CONVERSATIONS);
   return (
     <Loaded query={days}>
       {({ rows, totals, pricesDate }) => {
-        if (rows.length === 0)
-          return (
-            <Empty icon={ChartColumn} title="No usage in this period">
-              Try a longer one, or other filters. Usage is read from the agents’ transcripts.
-            </Empty>
-          );
+        if (rows.length === 0) return <NoUsage />;
         const models = Object.entries(totals.byModel)
           .sort(([, a], [, b]) => (b.costUsd ?? 0) - (a.costUsd ?? 0))
           .map(([model]) => model);

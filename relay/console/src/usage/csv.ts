@@ -12,7 +12,7 @@ const names: Record<Grouping, Record<string, "key" | "name" | "node" | "cwd">> =
   conversation: { conversation: "key", title: "name", directory: "cwd", node: "node" },
 };
 
-/** A report as CSV. Text that a spreadsheet would take for a formula starts with an apostrophe; an unknown cost is empty. */
+/** A report as CSV. Text that looks like a formula starts with an apostrophe, and an unknown cost is empty. */
 export function toCsv(by: Grouping, rows: Row[]): string {
   const fields = [...Object.keys(names[by]), ...FIGURES, "costUsd", "unpricedModels"];
   const data = rows.map((row) => [

@@ -10,10 +10,17 @@ interface Alert {
   body: string;
 }
 
-const OFFLINE = `<!doctype html><html lang="en"><meta charset="utf-8"><meta http-equiv="refresh" content="3">
-<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="dark light"><title>Commander</title>
-<main style="margin:35vh 24px 0;font:15px/1.5 system-ui;text-align:center"><h1 style="font-size:17px">Cannot reach Commander</h1>
-<p>Check your connection, and that <code>commander serve</code> is running. This page keeps trying.</main>`;
+const OFFLINE = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="refresh" content="3">
+<meta name="viewport" content="width=device-width">
+<meta name="color-scheme" content="dark light">
+<title>Commander</title>
+<main style="margin:35vh 24px 0;font:15px/1.5 system-ui;text-align:center">
+  <h1 style="font-size:17px">Cannot reach Commander</h1>
+  <p>Check your connection, or start it with <code>commander up</code>. This page keeps trying.</p>
+</main>`;
 
 /** The full address of one of the console's paths. The worker's scope is the console's top, with a final slash. */
 const addressOf = (path: string) => self.registration.scope + path.slice(1);

@@ -2,7 +2,8 @@ import { ArchiveRestore, EyeOff, FileDiff, Trash2 } from "lucide-react";
 import { memo, useEffect, type SyntheticEvent } from "react";
 import { useRights } from "../api/auth";
 import { api, byId } from "../api/client";
-import { useProjects } from "../api/queries";
+import { useProject, useProjects } from "../api/queries";
+import type { Session } from "../api/types";
 import { pageVisible, usePhone } from "../lib/device";
 import { useStore } from "../lib/store";
 import { placeOf } from "../projects/tree";
@@ -10,8 +11,8 @@ import { QueueButton, QueueNotice } from "../queue/QueueControls";
 import { restoreSession, sessionActions } from "../sessions/actions";
 import { FailureNotice } from "../sessions/FailureNotice";
 import { PurgedSession } from "../sessions/PurgedSession";
-import { AgentIcon } from "../sessions/SessionRow";
 import { SessionName } from "../sessions/SessionName";
+import { AgentIcon } from "../sessions/SessionRow";
 import { SessionSurface } from "../sessions/SessionSurface";
 import { SessionUsage } from "../sessions/SessionUsage";
 import { statusOf } from "../sessions/status";
@@ -44,9 +45,6 @@ export const Pane = memo(function Pane({ side, changes, ...props }: SurfaceProps
   const { session, shown, focused } = props;
   const rights = useRights();
   const phone = usePhone();
-  const projects = useProjects().data;
-  const status = statusOf(session);
-  const place = placeOf(session.project_id, projects);
   const trashed = session.state === "trashed";
   useViewed(props);
   const claim = () => !focused && focus.set({ id: session.id });
@@ -71,37 +69,7 @@ export const Pane = memo(function Pane({ side, changes, ...props }: SurfaceProps
       onFocus={claim}
     >
       <div className="pane-head">
-        {phone ? (
-          <>
-            <BackLink to="/" />
-            <div className="grow pane-title">
-              <h2 className="truncate">
-                <SessionName session={session} />
-              </h2>
-              <p className="faint truncate">
-                <span className={`session-status tone-${status.tone}`}>{status.label}</span> · {place}
-              </p>
-            </div>
-          </>
-        ) : (
-          <>
-            <AgentIcon session={session} />
-            <span className="truncate pane-place" title={projects?.find((p) => p.id === session.project_id)?.path}>
-              {place}
-            </span>
-            <span aria-hidden>/</span>
-            <h2 className="truncate">
-              <SessionName session={session} />
-            </h2>
-            {session.persona && <Badge>{session.persona}</Badge>}
-            {session.commanderTools && <Badge title="It has Commander's tools">tools: {session.commanderTools}</Badge>}
-            {!trashed && <Badge tone={status.tone}>{status.label}</Badge>}
-            <span className="grow" />
-            <span className="faint pane-usage">
-              <SessionUsage session={session} long />
-            </span>
-          </>
-        )}
+        {phone ? <PhoneTitle session={session} /> : <DeskTitle session={session} />}
         {rights.watch && !trashed && <QueueButton session={session} />}
         <TreeButton session={session} />
         <TaskLink projectId={session.project_id} />
@@ -111,32 +79,82 @@ export const Pane = memo(function Pane({ side, changes, ...props }: SurfaceProps
       <div className="pane-body" hidden={phone && changes}>
         {!trashed && <FailureNotice session={session} />}
         {rights.watch && !trashed && <QueueNotice session={session} />}
-        {trashed ? (
-          <Empty
-            icon={Trash2}
-            title="This session is in the trash"
-            actions={
-              rights.control && (
-                <Button icon={ArchiveRestore} onClick={attempt(() => restoreSession(session.id))}>
-                  Restore
-                </Button>
-              )
-            }
-          >
-            Its conversation is still in History.
-          </Empty>
-        ) : session.conversationPurged ? (
-          <PurgedSession session={session} />
-        ) : rights.watch ? (
-          <Boundary>
-            <SessionSurface {...props} />
-          </Boundary>
-        ) : (
-          <Empty icon={EyeOff} title="Your token cannot watch sessions">
-            That takes a token with scope full or viewer.
-          </Empty>
-        )}
+        <Content {...props} />
       </div>
     </section>
   );
 });
+
+function PhoneTitle({ session }: { session: Session }) {
+  const place = placeOf(session.project_id, useProjects().data);
+  const status = statusOf(session);
+  return (
+    <>
+      <BackLink to="/" />
+      <div className="grow pane-title">
+        <h2 className="truncate">
+          <SessionName session={session} />
+        </h2>
+        <p className="faint truncate">
+          <span className={`session-status tone-${status.tone}`}>{status.label}</span> · {place}
+        </p>
+      </div>
+    </>
+  );
+}
+
+function DeskTitle({ session }: { session: Session }) {
+  const place = placeOf(session.project_id, useProjects().data);
+  const folder = useProject(session.project_id)?.path;
+  const status = statusOf(session);
+  return (
+    <>
+      <AgentIcon session={session} />
+      <span className="truncate pane-place" title={folder}>
+        {place}
+      </span>
+      <span aria-hidden>/</span>
+      <h2 className="truncate">
+        <SessionName session={session} />
+      </h2>
+      {session.persona && <Badge>{session.persona}</Badge>}
+      {session.commanderTools && <Badge title="It has Commander’s tools">tools: {session.commanderTools}</Badge>}
+      {session.state !== "trashed" && <Badge tone={status.tone}>{status.label}</Badge>}
+      <span className="grow" />
+      <span className="faint pane-usage">
+        <SessionUsage session={session} long />
+      </span>
+    </>
+  );
+}
+
+/** The terminal or chat, or why there is none to show. */
+function Content(props: SurfaceProps) {
+  const { session } = props;
+  const { control, watch } = useRights();
+  if (session.state === "trashed") {
+    const restore = (
+      <Button icon={ArchiveRestore} onClick={attempt(() => restoreSession(session.id))}>
+        Restore
+      </Button>
+    );
+    return (
+      <Empty icon={Trash2} title="This session is in the trash" actions={control && restore}>
+        Its conversation is still in History.
+      </Empty>
+    );
+  }
+  if (session.conversationPurged) return <PurgedSession session={session} />;
+  if (!watch) {
+    return (
+      <Empty icon={EyeOff} title="Your token cannot watch sessions">
+        That takes a Full or a Viewer token.
+      </Empty>
+    );
+  }
+  return (
+    <Boundary>
+      <SessionSurface {...props} />
+    </Boundary>
+  );
+}

@@ -69,7 +69,9 @@ export function Tabs({ sessions }: { sessions: Session[] }) {
           );
         })}
       </ul>
-      {control && <IconButton icon={Plus} label="New tab" onClick={() => dialog.set({ kind: "newSession" })} />}
+      {control && (
+        <IconButton icon={Plus} label="Start another session" onClick={() => dialog.set({ kind: "newSession" })} />
+      )}
       <span className="grow" />
       <IconButton icon={Columns2} label="Split view" aria-pressed={panes.length > 1} onClick={toggleSplit} />
     </nav>

@@ -35,9 +35,9 @@ export function Workspace() {
   }, [panes]);
 
   useEffect(() => {
-    const kept = tabs
-      .get()
-      .filter((id) => panes.includes(id) || (sessions?.some((s) => s.id === id && s.state !== "trashed") ?? true));
+    if (!sessions) return;
+    const isInUse = (id: string) => sessions.some((s) => s.id === id && s.state !== "trashed");
+    const kept = tabs.get().filter((id) => panes.includes(id) || isInUse(id));
     if (kept.length < tabs.get().length) tabs.set(kept);
   }, [sessions, panes]);
 
@@ -74,21 +74,7 @@ export function Workspace() {
             (id, side) =>
               !sessions?.some((s) => s.id === id) && (
                 <div key={id} className="pane" data-side={side}>
-                  <Loaded query={query}>
-                    {() => (
-                      <Empty
-                        icon={SearchX}
-                        title="There is no such session"
-                        actions={
-                          <Link href="/" className="button">
-                            See all sessions
-                          </Link>
-                        }
-                      >
-                        It may have been purged from the trash. Its conversation would still be in History.
-                      </Empty>
-                    )}
-                  </Loaded>
+                  <Loaded query={query}>{() => <NoSuchSession />}</Loaded>
                 </div>
               ),
           )}
@@ -106,5 +92,18 @@ export function Workspace() {
         )}
       </div>
     </div>
+  );
+}
+
+function NoSuchSession() {
+  const home = (
+    <Link href="/" className="button">
+      See all sessions
+    </Link>
+  );
+  return (
+    <Empty icon={SearchX} title="There is no such session" actions={home}>
+      It may have been deleted from the trash. Its conversation would still be in History.
+    </Empty>
   );
 }

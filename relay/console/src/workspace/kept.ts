@@ -11,6 +11,8 @@ const PREPARE_EVERY_MS = 700;
 
 const noisy = createStore<string[]>([]);
 
+const isLiveTerminal = ({ process, surface }: Session) => process === "live" && surface === "terminal";
+
 /** Notes that a session has printed a lot out of sight. */
 export function markNoisy(id: string) {
   if (!noisy.get().includes(id)) noisy.set([...noisy.get(), id]);
@@ -27,22 +29,14 @@ export function useKept(sessions: Session[], panes: string[]): Session[] {
   const [recent, setRecent] = useState(panes);
 
   // A socket keeps an archived session from being parked.
-  const worthKeeping = sessions.filter(
-    (s) =>
-      !phone &&
-      s.state === "open" &&
-      (tabIds.includes(s.id) || (s.process === "live" && s.surface === "terminal" && !noisyIds.includes(s.id))),
-  );
-  const ids = [...new Set([...panes, ...recent.filter((id) => worthKeeping.some((s) => s.id === id))])].slice(
-    0,
-    MAX_KEPT,
-  );
+  const open = phone ? [] : sessions.filter((s) => s.state === "open");
+  const worthKeeping = open.filter((s) => tabIds.includes(s.id) || (isLiveTerminal(s) && !noisyIds.includes(s.id)));
+  const stillKept = recent.filter((id) => worthKeeping.some((s) => s.id === id));
+  const ids = [...new Set([...panes, ...stillKept])].slice(0, MAX_KEPT);
   if (ids.join() !== recent.join()) setRecent(ids);
 
-  const next =
-    ids.length < MAX_KEPT
-      ? worthKeeping.findLast((s) => s.process === "live" && s.surface === "terminal" && !ids.includes(s.id))?.id
-      : undefined;
+  const unprepared = worthKeeping.findLast((s) => isLiveTerminal(s) && !ids.includes(s.id));
+  const next = ids.length < MAX_KEPT ? unprepared?.id : undefined;
   useEffect(() => {
     if (!next) return;
     const timer = setTimeout(() => setRecent((all) => [...all, next]), PREPARE_EVERY_MS);

@@ -66,13 +66,8 @@ export function closeTab(id: string) {
 }
 
 export function moveTab(id: string, to: number) {
-  if (tabs.get().includes(id))
-    tabs.set(
-      tabs
-        .get()
-        .filter((tab) => tab !== id)
-        .toSpliced(to, 0, id),
-    );
+  const others = tabs.get().filter((tab) => tab !== id);
+  if (tabs.get().includes(id)) tabs.set(others.toSpliced(to, 0, id));
 }
 
 export function stepTab(by: 1 | -1) {

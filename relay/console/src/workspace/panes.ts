@@ -1,4 +1,5 @@
 // Which sessions are on screen is in the address: /sessions/LEFT?beside=RIGHT&changes=1.
+import { withQuery } from "../lib/query";
 
 export interface Layout {
   /** None, one, or two side by side. */
@@ -20,8 +21,7 @@ export function parseLayout(path: string, search: string, phone: boolean): Layou
 
 export function layoutPath({ panes: [left, right], changes }: Layout): string {
   if (!left) return "/";
-  const query = new URLSearchParams({ ...(right && { beside: right }), ...(changes && { changes: "1" }) }).toString();
-  return sessionPath(left) + (query && `?${query}`);
+  return withQuery(sessionPath(left), { beside: right, changes: changes ? "1" : undefined });
 }
 
 export const focusedOf = (panes: string[], wanted?: string) => panes.find((id) => id === wanted) ?? panes[0];

@@ -1,7 +1,7 @@
 import type { UseInfiniteQueryResult } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
-import { Button } from "../ui/Button";
-import { ErrorNotice } from "../ui/states";
+import { Button } from "./Button";
+import { ErrorNotice } from "./states";
 
 /** Ends a list, and fetches its next page as it nears the view. */
 export function More({ query }: { query: UseInfiniteQueryResult }) {
@@ -23,9 +23,3 @@ export function More({ query }: { query: UseInfiniteQueryResult }) {
     </>
   );
 }
-
-/** The options that an infinite query needs for a list with a cursor. */
-export const cursors = {
-  initialPageParam: undefined as string | undefined,
-  getNextPageParam: (page: { nextCursor: string | null }) => page.nextCursor,
-};

@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ComponentProps } from "react";
-import { Button } from "../ui/Button";
-import { toastError } from "../ui/toast";
+import { Button } from "./Button";
+import { toastError } from "./toast";
 
-/** Takes no second click while its action is under way, and keeps the focus meanwhile. A failure is a toast. */
+/** A button that is busy while its action is under way. A failure is shown as a toast. */
 export function ActionButton({ action, ...rest }: ComponentProps<typeof Button> & { action: () => Promise<unknown> }) {
   const { mutate, isPending } = useMutation({ mutationFn: action, onError: toastError });
-  return <Button aria-busy={isPending} onClick={() => !isPending && mutate()} {...rest} />;
+  return <Button busy={isPending} onClick={() => mutate()} {...rest} />;
 }

@@ -1,8 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
-import { Button } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
-import { ErrorNotice } from "../ui/states";
+import { Button } from "./Button";
+import { FormDialog } from "./FormDialog";
 
 interface Props {
   verb: string;
@@ -24,24 +23,16 @@ export function ConfirmButton({ verb, name, run, children }: Props) {
         {verb}
       </Button>
       {asking && (
-        <Dialog
+        <FormDialog
           title={`${verb} “${name}”?`}
           onClose={close}
           onSubmit={() => action.mutate()}
-          footer={
-            <>
-              <Button data-autofocus onClick={close}>
-                Cancel
-              </Button>
-              <Button type="submit" variant="danger" busy={action.isPending}>
-                {verb}
-              </Button>
-            </>
-          }
+          verb={verb}
+          danger
+          action={action}
         >
           <p>{children}</p>
-          <ErrorNotice error={action.error} />
-        </Dialog>
+        </FormDialog>
       )}
     </>
   );
