@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -78,11 +79,11 @@ func readToEnd(s *line.Stream, p []byte) (n int, err error) {
 	if err == nil { // p is full, so the end must come next
 		_, err = s.Read(make([]byte, 1))
 	}
-	switch err { //nolint:errorlint // only the stream's own end counts
-	case io.EOF:
-		return n, nil
-	case nil:
+	if err == nil {
 		return n, fmt.Errorf("%w: more bytes came than were asked for", line.ErrProtocol)
+	}
+	if errors.Is(err, io.EOF) {
+		return n, nil
 	}
 	return n, err
 }
