@@ -13,11 +13,11 @@ import (
 	"commander/shared/model"
 )
 
-// Sorting loses no word and makes none up, and what it arranges is sorted the same way again.
+// Sorting makes up no operand and keeps their order, and kong is given all of them where none can pass for a flag.
 func FuzzSortWords(f *testing.F) {
 	for _, seed := range []string{
 		"history|-an|5", "--json|token", "send|api|--|--wait", "new|codex|run|git|push|--force", "share|-fy|api",
-		"queue|move|api|3|1", "new|--name=-x|- one", "-v|help",
+		"queue|move|api|3|1", "new|--name=-x|- one", "-v|help", "-a|send|x",
 	} {
 		f.Add(seed)
 	}
@@ -40,10 +40,9 @@ func FuzzSortWords(f *testing.F) {
 		if err != nil || len(line.command.Positional) == 0 {
 			return
 		}
-		again := sortWords(parser.Model.Node, arranged)
-		if again.command != line.command || !slices.Equal(again.operands, line.operands) {
-			t.Fatalf("%q gives %s %q, and not %s %q",
-				arranged, again.name(), again.operands, line.name(), line.operands)
+		afterFlags := arranged[slices.Index(arranged, "--")+1:]
+		if !slices.Equal(afterFlags, line.operands) {
+			t.Fatalf("%q does not end in -- and %q", arranged, line.operands)
 		}
 	})
 }
