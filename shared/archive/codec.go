@@ -47,12 +47,8 @@ const zstdWindow = 512 << 10
 // The options are constant, so these cannot fail. They are made late for the sake of Lambda's cold start.
 var (
 	encoder = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(
-			nil,
-			zstd.WithEncoderLevel(zstd.SpeedFastest),
-			zstd.WithEncoderConcurrency(2),
-			zstd.WithWindowSize(zstdWindow),
-		)
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(2),
+			zstd.WithWindowSize(zstdWindow))
 		return e
 	})
 	decoder = sync.OnceValue(func() *zstd.Decoder {

@@ -67,7 +67,8 @@ func (p *pack) encode(codec string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	encoded := append(make([]byte, 0, len(p.data)/2), entriesMagic+"\x00\x00\x00\x00"...)
+	encoded := make([]byte, entriesOffset, entriesOffset+len(p.data)/2)
+	copy(encoded, entriesMagic)
 	encoded = encoder().EncodeAll(entries, encoded)
 	binary.LittleEndian.PutUint32(encoded[len(entriesMagic):], uint32(len(encoded)-entriesOffset))
 	if codec != codecS2 {

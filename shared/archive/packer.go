@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"sync"
 
 	"commander/shared/model"
 	"commander/shared/store"
@@ -21,6 +22,9 @@ type Packer struct {
 // hurriedFrom is the average size from which a hurried pack's files are worth the faster codec. The time that
 // smaller ones take is mostly that of their rows.
 const hurriedFrom = 16 << 10
+
+// packBuffers holds the room for packs' data, of which a bulk load would otherwise clear a megabyte for every batch.
+var packBuffers = sync.Pool{New: func() any { return new([packSize]byte) }}
 
 // Packed is the packs that were put, as the store is to list them.
 type Packed struct {
@@ -43,7 +47,7 @@ func (p *Packer) Add(file model.FileID, data, sha []byte) {
 	entry.Size = len(data)
 	entry.Sum = shortSum(sha)
 	if last.data == nil {
-		last.data = make([]byte, 0, packSize)
+		last.data = packBuffers.Get().(*[packSize]byte)[:0]
 	}
 	last.data = append(last.data, data...)
 }
@@ -73,6 +77,9 @@ func (a *Archive) PutPacks(ctx context.Context, packer *Packer) (packed Packed, 
 		encoded, err := p.encode(codec)
 		if err != nil {
 			return packed, err
+		}
+		if p.data != nil {
+			packBuffers.Put((*[packSize]byte)(p.data[:packSize]))
 		}
 		id := 1 + rand.Int64N(math.MaxInt64)
 		packed.Packs = append(packed.Packs, rowOf(id, p.entries))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -51,12 +52,12 @@ type storedDetails struct {
 }
 
 func storeDetails(f File) (storedDetails, error) {
-	f.Info.PlainSummary = unlessSame(f.Info.PlainSummary, f.Info.Summary) // its readers fall back on the summary
-	info, err := json.Marshal(f.Info)
-	stored := storedDetails{
-		info:    queriedInfo{f.Info.Subagent, f.Info.First, f.Info.Last},
-		details: detailsEncoder().EncodeAll(append(append(info, '\n'), f.Parser...), nil),
-	}
+	rest := f.Info
+	stored := storedDetails{info: queriedInfo{rest.Subagent, rest.First, rest.Last}}
+	rest.Subagent, rest.First, rest.Last = "", time.Time{}, time.Time{}
+	rest.PlainSummary = unlessSame(rest.PlainSummary, rest.Summary) // its readers fall back on the summary
+	info, err := json.Marshal(rest)
+	stored.details = detailsEncoder().EncodeAll(slices.Concat(info, []byte("\n"), f.Parser), nil)
 	if f.Parser != nil {
 		stored.parser = []byte{}
 	}

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -20,7 +19,14 @@ func NewFileID(root Root, key string, generation int) FileID {
 
 // hashID is a key that is never negative.
 func hashID(parts ...string) int64 {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	joined := make([]byte, 0, 2<<10) // on the stack, which is room enough for most
+	for i, part := range parts {
+		if i > 0 {
+			joined = append(joined, 0)
+		}
+		joined = append(joined, part...)
+	}
+	sum := sha256.Sum256(joined)
 	return int64(binary.BigEndian.Uint64(sum[:]) >> 1)
 }
 
@@ -95,13 +101,8 @@ func (s *Store) FilesOf(ctx context.Context, c Conversation) ([]File, error) {
 	for i, p := range c.Pieces {
 		pieces[i] = p.File
 	}
-	return listFiles(
-		ctx,
-		s.pool,
-		fileQuery+` WHERE entry = $1 OR f.id = ANY($2) ORDER BY f.path, generation, f.id`,
-		c.Copy,
-		pieces,
-	)
+	const query = fileQuery + ` WHERE entry = $1 OR f.id = ANY($2) ORDER BY f.path, generation, f.id`
+	return listFiles(ctx, s.pool, query, c.Copy, pieces)
 }
 
 // Segments returns in order the segments of a file that have bytes from offset on.

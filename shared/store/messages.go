@@ -17,13 +17,20 @@ type MessageRow struct {
 	at        time.Time
 	role      string
 	messageID string
-	body      string
-	stored    storedText // the body, ready for its row; empty until it is needed
+	body      string     // empty once it is prepared
+	stored    storedText // empty until then
 	number    int64
 
 	file   FileID
 	start  int64
 	copied bool
+}
+
+// prepare gives the body the form that its row has, and lets the plain text go.
+func (r *MessageRow) prepare() {
+	if r.body != "" {
+		r.stored, r.body = storeText(r.body), ""
+	}
 }
 
 // AppendMessage adds the rows of a file's message. Compressing them is costly, and so is done here, before
@@ -32,7 +39,7 @@ func AppendMessage(rows []MessageRow, file FileID, m *transcript.Message) []Mess
 	before := len(rows)
 	rows = AppendKnownMessage(rows, file, m)
 	for i := before; i < len(rows); i++ {
-		rows[i].stored = storeText(rows[i].body)
+		rows[i].prepare()
 	}
 	return rows
 }
@@ -87,9 +94,7 @@ func (ix *IndexTx) AddMessages(ctx context.Context, rows []MessageRow) error {
 		at, known := times[row.id]
 		switch {
 		case !known:
-			if row.stored.Body == "" && row.stored.Compressed == nil {
-				row.stored = storeText(row.body)
-			}
+			row.prepare()
 			number++
 			row.number = number
 			fresh = append(fresh, row)

@@ -76,7 +76,7 @@ func (s sample) parse(sizes ...int) parsed {
 	for _, size := range append(sizes, len(s.data)) {
 		p := must(transcript.NewParser(s.format, s.file(), state))
 		for chunk := range slices.Chunk(s.data[p.Offset():size], size/7+1) {
-			must(p.Write(chunk))
+			writeAndSpoil(p, chunk)
 		}
 		p.Flush()
 		batch := p.Take()
@@ -86,6 +86,13 @@ func (s sample) parse(sizes ...int) parsed {
 		}
 	}
 	return out
+}
+
+// writeAndSpoil overwrites the bytes that the parser was given, which shows any that it has kept.
+func writeAndSpoil(p *transcript.Parser, data []byte) {
+	buffer := slices.Clone(data)
+	must(p.Write(buffer))
+	clear(buffer)
 }
 
 // read pages through the file with a new reader for each page.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"unsafe"
 
 	"commander/shared/transcript/internal/raw"
 )
@@ -90,7 +91,8 @@ func newParser(format Format, file File) *Parser {
 func (p *Parser) Write(b []byte) (int, error) {
 	for line := range bytes.Lines(b) {
 		whole := line[len(line)-1] == '\n'
-		if !p.state.Skipping && len(p.partial)+len(bytes.TrimSuffix(line, []byte("\n"))) > MaxLine {
+		length := len(p.partial) + len(bytes.TrimSuffix(line, []byte("\n")))
+		if !p.state.Skipping && length > MaxLine {
 			p.state.Info.Lines++
 			p.state.Info.SkippedLines++
 			p.state.Offset += int64(len(p.partial))
@@ -100,15 +102,21 @@ func (p *Parser) Write(b []byte) (int, error) {
 		case p.state.Skipping:
 			p.state.Offset += int64(len(line))
 			p.state.Skipping = !whole
-		case whole:
+		case !whole:
+			p.partial = append(p.partial, line...)
+		case len(p.partial) == 0:
+			p.parse(inPlace(line), true)
+		default:
 			p.parse(string(p.partial)+string(line), true)
 			p.partial = p.partial[:0]
-		default:
-			p.partial = append(p.partial, line...)
 		}
 	}
 	return len(b), nil
 }
+
+// inPlace reads bytes as a string without the copy, which would be a quarter of all that a first index allocates.
+// The string changes when the bytes do, so a decoder copies whatever it keeps of a record.
+func inPlace(line []byte) string { return unsafe.String(unsafe.SliceData(line), len(line)) }
 
 // Flush parses a last line that has no newline, if it is already a whole record. Call it at the end of the bytes
 // known so far; writing may go on afterwards.

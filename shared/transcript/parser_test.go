@@ -205,3 +205,22 @@ func FuzzPathsAndNames(f *testing.F) {
 		}
 	})
 }
+
+func TestAParserKeepsNothingOfTheBytesThatItIsGiven(t *testing.T) {
+	t.Parallel()
+	for _, s := range corpus() {
+		yield := func(write func(*transcript.Parser)) []any {
+			p := must(transcript.NewParser(s.format, s.file(), nil))
+			p.CollectOutputs()
+			write(p)
+			return []any{p.Take(), string(must(p.State()))}
+		}
+		intact := yield(func(p *transcript.Parser) { must(p.Write(s.data)) })
+		spoilt := yield(func(p *transcript.Parser) {
+			for line := range bytes.Lines(s.data) {
+				writeAndSpoil(p, line)
+			}
+		})
+		same(t, s.path, spoilt, intact)
+	}
+}

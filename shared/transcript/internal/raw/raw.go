@@ -105,7 +105,8 @@ func (v Value) IsString() bool { return len(v) >= 2 && v[0] == '"' }
 // True reports whether v is the literal true.
 func (v Value) True() bool { return v == "true" }
 
-// Word returns a string as it is written, for comparing with a constant. Keeping it keeps the whole line alive.
+// Word returns a string as it is written, for comparing with a constant. It must not be kept, as the line's memory
+// is used again.
 func (v Value) Word() string {
 	if !v.IsString() {
 		return ""

@@ -37,7 +37,7 @@ func (j *Journal) copy(f file) (grown string, err error) {
 	}
 	c.Stamp = f.stamp
 	if c.Journal == "" {
-		j.Sources[f.path] = &c.source
+		j.Sources[f.path] = new(c.source)
 		return "", nil
 	}
 
@@ -52,7 +52,7 @@ func (j *Journal) copy(f file) (grown string, err error) {
 		return grown, fmt.Errorf("copy %s: %w", path, err)
 	}
 	c.Tail = tailOf(path, c.Copied)
-	j.Sources[f.path] = &c.source
+	j.Sources[f.path] = new(c.source) // a pointer into c would keep its buffer and its tally for ever
 	j.Sizes[c.Journal] = size
 	return grown, nil
 }

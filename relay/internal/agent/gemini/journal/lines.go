@@ -10,6 +10,7 @@ import (
 	"hash/maphash"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"strings"
 	"time"
@@ -23,7 +24,7 @@ import (
 var errEnough = errors.New("enough has been read")
 
 // eachLine passes on a file's lines from an offset, without their ends, and returns where the next will begin. It
-// leaves a last line that is still being written. A file that has gone has no lines.
+// leaves a last line that is still being written. A file that has gone has no lines. take must not keep a line.
 func eachLine(path string, from int64, take func(line []byte) error) (end int64, err error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -38,21 +39,34 @@ func eachLine(path string, from int64, take func(line []byte) error) (end int64,
 	if _, err := file.Seek(from, io.SeekStart); err != nil {
 		return from, err
 	}
-	for content, end := bufio.NewReaderSize(file, 64<<10), from; ; {
-		read, err := content.ReadBytes('\n')
+	end = from
+	lines := bufio.NewScanner(file)
+	lines.Buffer(make([]byte, 16<<10), math.MaxInt)
+	lines.Split(scanWithEnd)
+	for lines.Scan() {
+		read := lines.Bytes()
 		line := bytes.TrimSpace(bytes.TrimPrefix(read, []byte("\ufeff")))
-		switch {
-		case errors.Is(err, io.EOF) && !json.Valid(line):
-			return end, nil
-		case err != nil && !errors.Is(err, io.EOF):
-			return end, err
-		case len(line) > 0:
+		isUnfinished := !bytes.HasSuffix(read, []byte("\n")) && !json.Valid(line)
+		if isUnfinished {
+			break
+		}
+		if len(line) > 0 {
 			if err := take(line); err != nil {
 				return end, err
 			}
 		}
 		end += int64(len(read))
 	}
+	return end, lines.Err()
+}
+
+// scanWithEnd is [bufio.ScanLines], but leaves each line its end.
+func scanWithEnd(data []byte, atEOF bool) (length int, line []byte, err error) {
+	length, _, err = bufio.ScanLines(data, atEOF)
+	if length > 0 {
+		line = data[:length]
+	}
+	return length, line, err
 }
 
 func isDocument(path string) bool { return strings.HasSuffix(path, ".json") }
@@ -82,6 +96,9 @@ func (t tally) add(line []byte) { t[maphash.Bytes(seed, line)]++ }
 
 // take counts off a line, and reports whether there was one left.
 func (t tally) take(line []byte) bool {
+	if len(t) == 0 {
+		return false
+	}
 	key := maphash.Bytes(seed, line)
 	if t[key] == 0 {
 		return false
@@ -165,7 +182,10 @@ func endsMidLine(file *os.File) bool {
 }
 
 func writeLine(w io.Writer, line []byte) error {
-	_, err := fmt.Fprintf(w, "%s\n", line)
+	if _, err := w.Write(line); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, "\n")
 	return err
 }
 
