@@ -207,17 +207,10 @@ func TestARewoundTurnIsMarkedButStillIndexedAndBilled(t *testing.T) {
 func TestNumbersTimesAndColoursAreReadHoweverTheyAreWritten(t *testing.T) {
 	t.Parallel()
 	for _, at := range []string{"2026-01-02 04:00:00.5+01:00", "2026-01-02T04:00:00.5+0100"} {
-		got := claudeFile(
-			idA,
-			with(`"timestamp":`+quoted(at), prompt("1", "", "\x1b[31mFAIL\x1b[0m why?")),
-			answer(
-				"2",
-				"1",
-				"r",
-				"x",
-				`"input_tokens":12.0,"output_tokens":"7","cache_read_input_tokens":-1,"cache_creation_input_tokens":1e300`,
-			),
-		).parse()
+		const usage = `"input_tokens":12.0,"output_tokens":"7",` +
+			`"cache_read_input_tokens":-1,"cache_creation_input_tokens":1e300`
+		asked := with(`"timestamp":`+quoted(at), prompt("1", "", "\x1b[31mFAIL\x1b[0m why?"))
+		got := claudeFile(idA, asked, answer("2", "1", "r", "x", usage)).parse()
 		_, sum := got.Usage.billed(idA)
 		same(t, at, []any{got.Info.First.String(), got.Info.Title, sum},
 			[]any{"2026-01-02 03:00:00.5 +0000 UTC", "FAIL why?", transcript.Tokens{Input: 12, Output: 7}})

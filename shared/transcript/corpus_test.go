@@ -167,7 +167,7 @@ func countsOf(prompts, tools int, usage ledger, owner string) claudeCounts {
 	}
 }
 
-// T2, T8, T9: forks, a queued prompt and colliding directories, as the real CLI wrote them.
+// It has forks, a queued prompt and colliding directories, as the real CLI wrote them.
 func TestClaudeCorpusMeetsItsExpectedFigures(t *testing.T) {
 	t.Parallel()
 	var expected struct {
@@ -206,7 +206,7 @@ func TestClaudeCorpusMeetsItsExpectedFigures(t *testing.T) {
 	same(t, "totals", countsOf(len(prompts), len(tools), all, ""), expected.Totals)
 }
 
-// T2, T3, T18: forks of both formats, cached input, and a rewind into a second file.
+// It has forks of both formats, cached input, and a rewind into a second file.
 func TestCodexCorpusMeetsItsExpectedFigures(t *testing.T) {
 	t.Parallel()
 	var expected []struct {

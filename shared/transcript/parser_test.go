@@ -14,6 +14,8 @@ import (
 
 	"commander/shared/transcript"
 	"commander/shared/transcript/formats"
+	"commander/shared/transcript/gemini"
+	"commander/shared/transcript/opencode"
 )
 
 func TestALongLineIsReadAndOnePastTheLimitIsCounted(t *testing.T) {
@@ -190,6 +192,14 @@ func fuzzParser(f *testing.F, empty sample) {
 
 func FuzzClaude(f *testing.F) { fuzzParser(f, claudeFile(idA)) }
 func FuzzCodex(f *testing.F)  { fuzzParser(f, codexFile()) }
+
+func FuzzGemini(f *testing.F) {
+	fuzzParser(f, sample{format: gemini.Format{}, path: gemini.Path(idA, "")})
+}
+
+func FuzzOpenCode(f *testing.F) {
+	fuzzParser(f, sample{format: opencode.Format{}, path: opencode.Path("ses_a", "ses_a")})
+}
 
 func FuzzPathsAndNames(f *testing.F) {
 	f.Add("session_index.jsonl", []byte(`{"id":"`+idA+`","thread_name":"x"}`))

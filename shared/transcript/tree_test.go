@@ -95,3 +95,40 @@ func TestATreeThatGrowsInPiecesAbandonsWhatTheWholeFileDoes(t *testing.T) {
 		}
 	}
 }
+
+// FuzzOutlineOfTurns saves and restores the tree between steps, as an outline does, and compares what it abandons with
+// what one pass over all the steps does. Each two bytes are a step: its kind, and its parent.
+func FuzzOutlineOfTurns(f *testing.F) {
+	f.Add([]byte{1, 0, 0, 1, 1, 2, 0, 3, 1, 2, 3, 1, 2, 0}, uint8(2))
+	f.Fuzz(func(t *testing.T, data []byte, every uint8) {
+		var steps []transcript.Step
+		for i := 0; i+1 < min(len(data), 200); i += 2 {
+			number := int64(len(steps))
+			step := transcript.Step{Offset: number, ID: number + 1, Parent: int64(data[i+1]) % (number + 1)}
+			switch data[i] % 4 {
+			case 1:
+				step.Opens = true
+			case 2:
+				step.Opens, step.Root, step.Parent = true, true, 0
+			case 3:
+				step = transcript.Step{Offset: number, Undo: int64(data[i+1] % 4)}
+			}
+			steps = append(steps, step)
+		}
+		var whole transcript.Tree
+		wholeRuns := whole.Add(steps, map[int64]int{})
+
+		var (
+			tree transcript.Tree
+			runs []transcript.Run
+		)
+		turnOf := map[int64]int{}
+		for some := range slices.Chunk(steps, int(every)+1) {
+			runs = append(runs, tree.Add(some, turnOf)...)
+			saved := must(json.Marshal(tree))
+			tree = transcript.Tree{}
+			must(0, json.Unmarshal(saved, &tree))
+		}
+		same(t, "spans", tree.Abandoned(nil, runs), whole.Abandoned(nil, wholeRuns))
+	})
+}

@@ -16,13 +16,11 @@ func (d *decoder) assistant(r *transcript.Record, m transcript.Message, usage tr
 	if r.Get("isApiErrorMessage").True() {
 		m.Text, _ = r.Content(content)
 		status := r.Get("apiErrorStatus")
-		if rest, ok := strings.CutPrefix(m.Text, "API Error: "); status == "" && ok && len(rest) >= 3 {
-			status = raw.Value(rest[:3])
-		}
-		r.Fail(m, status.Count())
+		r.Fail(m, cmp.Or(status, statusIn(m.Text)).Count())
 		return
 	}
-	if usage.Model = message.Get("model").Name(); usage.Model == "<synthetic>" {
+	usage.Model = message.Get("model").Name()
+	if usage.Model == "<synthetic>" {
 		if text, _ := r.Content(content); text != "No response requested." {
 			tell(r, m, text)
 		}
@@ -33,7 +31,8 @@ func (d *decoder) assistant(r *transcript.Record, m transcript.Message, usage tr
 		return
 	}
 
-	if usage.Key = cmp.Or(message.Get("id").Name(), r.Get("requestId").Name(), m.ID); usage.Key == "" {
+	usage.Key = cmp.Or(message.Get("id").Name(), r.Get("requestId").Name(), m.ID)
+	if usage.Key == "" {
 		usage.Key = transcript.Digest(r.Line)
 	}
 	context := bill(r, usage, message.Get("usage").Object())
@@ -47,6 +46,16 @@ func (d *decoder) assistant(r *transcript.Record, m transcript.Message, usage tr
 	r.Info.LastAPIError = nil
 	r.Info.Model = cmp.Or(usage.Model, r.Info.Model)
 	r.Info.ContextTokens = cmp.Or(context, r.Info.ContextTokens)
+}
+
+// statusIn returns the HTTP status in an error's text, which is the only place where old versions have it.
+func statusIn(text string) raw.Value {
+	const digits = 3
+	rest, ok := strings.CutPrefix(text, "API Error: ")
+	if !ok || len(rest) < digits {
+		return ""
+	}
+	return raw.Value(rest[:digits])
 }
 
 // reply emits what the model said, and then what the API added to it.

@@ -44,15 +44,16 @@ func (Format) Classify(name string) transcript.File {
 	if len(parts) > 3 {
 		file.Conversation = transcript.ConversationID(parts[2])
 	}
-	stem, lines := strings.CutSuffix(path.Base(name), ".jsonl")
-	if id := transcript.ConversationID(stem); lines && id != "" && len(parts) == 3 {
+	stem, isJSONL := strings.CutSuffix(path.Base(name), ".jsonl")
+	id := transcript.ConversationID(stem)
+	if isJSONL && id != "" && len(parts) == 3 {
 		file.Kind, file.Conversation = transcript.KindPrimary, id
 		return file
 	}
 	switch subagent := subagentName.FindStringSubmatch(path.Base(name)); {
 	case subagent != nil:
 		file.Kind, file.Part = transcript.KindSubagent, subagent[1]
-	case lines:
+	case isJSONL:
 		file.Kind = transcript.KindUnknown
 	case file.Conversation == "":
 	case len(parts) == 4 && stem == "custom-title.json":

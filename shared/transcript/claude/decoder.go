@@ -99,6 +99,7 @@ func (d *decoder) summary(r *transcript.Record) {
 	}
 }
 
+// chained reads a record that is part of the conversation's chain of parents.
 func (d *decoder) chained(r *transcript.Record, kind string) {
 	m := transcript.Message{Sidechain: r.Info.Kind != transcript.KindSubagent && r.Get("isSidechain").True()}
 	var owner transcript.Usage
@@ -114,13 +115,13 @@ func (d *decoder) chained(r *transcript.Record, kind string) {
 		}
 	}
 	var link transcript.Link
-	results := false
+	hasResults := false
 	switch kind {
 	case "user":
 		if r.AwaitsResults() {
 			conclude(r)
 		}
-		m, results = user(r, m)
+		m, hasResults = user(r, m)
 		link.Opens = m.Role == transcript.RoleUser || m.Event == transcript.EventCommand ||
 			m.Event == transcript.EventRequest
 		link.Root = link.Opens && r.Get("parentUuid") == "null"
@@ -132,7 +133,7 @@ func (d *decoder) chained(r *transcript.Record, kind string) {
 		system(r, m)
 	}
 	if !m.Sidechain {
-		d.link(r, link, results)
+		d.link(r, link, hasResults)
 	}
 }
 
@@ -151,6 +152,7 @@ func origin(r *transcript.Record) (string, transcript.Claim) {
 	return "", 0
 }
 
+// describe notes what a record says about its conversation.
 func describe(r *transcript.Record, kind string) {
 	info := r.Info
 	movedTo(r, r.Get("cwd"))
@@ -167,7 +169,7 @@ func describe(r *transcript.Record, kind string) {
 }
 
 // link places the record in the chain. Tool results hang off their calls, which is no sign of a rewind.
-func (d *decoder) link(r *transcript.Record, link transcript.Link, results bool) {
+func (d *decoder) link(r *transcript.Record, link transcript.Link, hasResults bool) {
 	if !r.Indexing {
 		return
 	}
@@ -181,7 +183,8 @@ func (d *decoder) link(r *transcript.Record, link transcript.Link, results bool)
 		r.Link(link)
 	}
 	hasPlace := link.Root || link.Parent != ""
-	if n := len(d.Records); n > 0 && !results && hasPlace && d.Records[n-1] != checksum(link.Parent) {
+	followsLast := len(d.Records) == 0 || d.Records[len(d.Records)-1] == checksum(link.Parent)
+	if hasPlace && !followsLast && !hasResults {
 		r.Info.Branched = true
 	}
 	d.Records = remember(d.Records, checksum(link.ID))
@@ -193,6 +196,7 @@ func (d *decoder) link(r *transcript.Record, link transcript.Link, results bool)
 	})
 }
 
+// paragraphs joins two texts, of which either may be empty.
 func paragraphs(a, b string) string {
 	if a == "" || b == "" {
 		return a + b

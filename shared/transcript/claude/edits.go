@@ -83,8 +83,12 @@ func refine(edit *transcript.FileEdit, content, detail raw.Value) {
 	}
 	if strings.HasPrefix(content.Word(), "File created") {
 		edit.Kind = transcript.EditCreated
-	} else if original := detail.Get("originalFile"); original.IsString() && len(edit.Hunks) == 1 {
-		edit.Kind, edit.Hunks[0].Before, edit.Hunks[0].Line = transcript.EditLines, original.Text(), 1
+		return
+	}
+	original := detail.Get("originalFile")
+	if original.IsString() && len(edit.Hunks) == 1 {
+		edit.Kind = transcript.EditLines
+		edit.Hunks[0].Before, edit.Hunks[0].Line = original.Text(), 1
 	}
 }
 
@@ -108,7 +112,8 @@ func movedTo(r *transcript.Record, cwd raw.Value) {
 func enteredWorktree(r *transcript.Record) {
 	session := r.Get("worktreeSession")
 	tree := transcript.Worktree{Path: session.Get("worktreePath").Text(), Origin: session.Get("originalCwd").Text()}
-	if r.WantsEffects() && tree.Path != "" && tree.Origin != "" && !strings.Contains(tree.Path, ownWorktrees) {
+	isElsewhere := tree.Path != "" && !strings.Contains(tree.Path, ownWorktrees)
+	if r.WantsEffects() && isElsewhere && tree.Origin != "" {
 		r.Confirm(transcript.Effect{Worktrees: []transcript.Worktree{tree}})
 	}
 }

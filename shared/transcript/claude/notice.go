@@ -14,12 +14,16 @@ var relayed = regexp.MustCompile(`^(?:<(?:teammate-message|agent-message|cross-s
 	`mcp-resource-update|mcp-polling-update|github-webhook-activity|remote-review)[\s>]|` +
 	`Another Claude session sent a message|\w+ hook feedback:|Operation stopped by hook:)`)
 
-func isRelayed(text string) bool { return relayed.MatchString(text[:min(len(text), 100)]) }
+func isRelayed(text string) bool {
+	const longestOpening = 100
+	return relayed.MatchString(text[:min(len(text), longestOpening)])
+}
 
 var teammateMessage = regexp.MustCompile(
 	`(?s)<teammate-message teammate_id="([^"]*)"[^>]*>\s*(.*?)\s*</teammate-message>`,
 )
 
+// notice makes m a remark of the CLI's, without the tags that were meant for the model.
 func notice(m transcript.Message) transcript.Message {
 	m.Role, m.Event = transcript.RoleSystem, transcript.EventNotice
 	if isRelayed(m.Text) {
@@ -32,7 +36,8 @@ func notice(m transcript.Message) transcript.Message {
 
 // tell emits a notice, if there is any text.
 func tell(r *transcript.Record, m transcript.Message, text string) {
-	if text = strings.TrimSpace(transcript.Uncoloured(text)); text != "" {
+	text = strings.TrimSpace(transcript.Uncoloured(text))
+	if text != "" {
 		m.Role, m.Event, m.Text = transcript.RoleSystem, transcript.EventNotice, text
 		r.Emit(m)
 	}
@@ -47,10 +52,7 @@ func attachment(r *transcript.Record, m transcript.Message) {
 		queued(r, m, body.Object())
 	case "hook_system_message", "hook_non_blocking_error", "hook_blocking_error", "hook_error_during_execution",
 		"hook_stopped_continuation", "hook_permission_decision":
-		said := cmp.Or(body.Get("blockingError").Get("blockingError").Text(), body.Get("blockingError").Text(),
-			body.Get("content").Strings(), body.Get("message").Text(), body.Get("stderr").Text(),
-			body.Get("decision").Text(), "failed")
-		tell(r, m, body.Get("hookName").Name()+" hook: "+said)
+		tell(r, m, hookReport(body))
 	case "teammate_mailbox":
 		var text string
 		for mail := range body.Get("messages").Items() {
@@ -71,6 +73,21 @@ func attachment(r *transcript.Record, m transcript.Message) {
 			r.UnknownPart()
 		}
 	}
+}
+
+// hookReport says what a hook did. Each type of attachment has that in a field of its own.
+func hookReport(body raw.Value) string {
+	blocking := body.Get("blockingError")
+	said := cmp.Or(
+		blocking.Get("blockingError").Text(),
+		blocking.Text(),
+		body.Get("content").Strings(),
+		body.Get("message").Text(),
+		body.Get("stderr").Text(),
+		body.Get("decision").Text(),
+		"failed",
+	)
+	return body.Get("hookName").Name() + " hook: " + said
 }
 
 // isContext reports whether an attachment of this type tells the user nothing that the other records do not.
@@ -94,7 +111,8 @@ func queued(r *transcript.Record, m transcript.Message, fields raw.Object) {
 	m.Text, m.Images = r.Content(fields.Get("prompt"))
 	mode := fields.Get("commandMode").Word()
 	isPrompt := mode == "" || mode == "prompt"
-	if isPrompt && human(fields.Get("origin")) && !fields.Get("isMeta").True() && !isRelayed(m.Text) {
+	isTyped := human(fields.Get("origin")) && !fields.Get("isMeta").True()
+	if isPrompt && isTyped && !isRelayed(m.Text) {
 		r.Emit(unlabelled(m))
 	} else {
 		r.Emit(notice(m))

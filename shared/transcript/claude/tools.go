@@ -12,6 +12,7 @@ import (
 // refusal starts the result of a call that the user refused.
 const refusal = "The user doesn't want to"
 
+// call reads a tool_use block.
 func call(r *transcript.Record, block raw.Object) transcript.Tool {
 	tool := r.NewTool(block.Get("id").Name(), block.Get("name").Name(), block.Get("input"))
 	if r.WantsEffects() {
@@ -32,10 +33,8 @@ func call(r *transcript.Record, block raw.Object) transcript.Tool {
 	case "MultiEdit":
 		path := text("file_path")
 		for edit := range input.Get("edits").Items() {
-			tool.Edits = append(
-				tool.Edits,
-				transcript.Edit{Path: path, Old: edit.Get("old_string").Text(), New: edit.Get("new_string").Text()},
-			)
+			before, after := edit.Get("old_string").Text(), edit.Get("new_string").Text()
+			tool.Edits = append(tool.Edits, transcript.Edit{Path: path, Old: before, New: after})
 		}
 	case "NotebookEdit":
 		tool.Edits = []transcript.Edit{{Path: text("notebook_path"), New: text("new_source")}}
@@ -92,7 +91,8 @@ func spilled(r *transcript.Record, text string) string {
 		}
 	}
 	saved := r.Get("toolUseResult").Get("persistedOutputPath").Text()
-	return transcript.CleanTitle(saved[strings.LastIndexAny(saved, `/\`)+1:])
+	name := saved[strings.LastIndexAny(saved, `/\`)+1:]
+	return transcript.CleanTitle(name)
 }
 
 // answers lists what the user said to each question of a call.

@@ -45,7 +45,8 @@ func bill(r *transcript.Record, reply transcript.Usage, usage raw.Object) (conte
 
 	stated := tokens(usage)
 	// Some gateways, and replies that were cut short, list less than was used.
-	if context == 0 || len(others) == 0 && ordinary.Output < stated.Output {
+	listsTooLittle := len(others) == 0 && ordinary.Output < stated.Output
+	if context == 0 || listsTooLittle {
 		ordinary, longest, context = stated, stated, stated.Context()
 	}
 	reply.Tokens, reply.Tier = ordinary, transcript.TierOf(speed, longest)
@@ -60,14 +61,12 @@ func bill(r *transcript.Record, reply transcript.Usage, usage raw.Object) (conte
 func tokens(usage raw.Object) transcript.Tokens {
 	split := usage.Get("cache_creation")
 	hour := split.Get("ephemeral_1h_input_tokens").Count()
+	rest := usage.Get("cache_creation_input_tokens").Count() - hour
 	return transcript.Tokens{
-		Input:     usage.Get("input_tokens").Count(),
-		Output:    usage.Get("output_tokens").Count(),
-		CacheRead: usage.Get("cache_read_input_tokens").Count(),
-		CacheWrite5m: max(
-			usage.Get("cache_creation_input_tokens").Count()-hour,
-			split.Get("ephemeral_5m_input_tokens").Count(),
-		),
+		Input:        usage.Get("input_tokens").Count(),
+		Output:       usage.Get("output_tokens").Count(),
+		CacheRead:    usage.Get("cache_read_input_tokens").Count(),
+		CacheWrite5m: max(rest, split.Get("ephemeral_5m_input_tokens").Count()),
 		CacheWrite1h: hour,
 	}
 }

@@ -16,11 +16,13 @@ func user(r *transcript.Record, m transcript.Message) (transcript.Message, bool)
 	sender := r.Get("origin").Get("kind").Word()
 	isHidden := r.Get("isMeta").True() && sender != "peer" && sender != "channel"
 	// Results are most of a file, so those that cannot hold the user's words are read only when they are wanted.
-	if isHidden || hasResults && !r.WantsOutput() && !mayHaveRemark(r.Get("message")) {
+	isUnwanted := hasResults && !r.WantsOutput() && !mayHaveRemark(r.Get("message"))
+	if isHidden || isUnwanted {
 		return m, hasResults
 	}
 	content := r.Get("message").Get("content")
-	if tools, areAlone := results(r, content); len(tools) > 0 || hasResults {
+	tools, areAlone := results(r, content)
+	if len(tools) > 0 || hasResults {
 		answered := m
 		answered.Role, answered.Tools = transcript.RoleTool, tools
 		r.Emit(answered)
@@ -52,6 +54,7 @@ func user(r *transcript.Record, m transcript.Message) (transcript.Message, bool)
 	return m, false
 }
 
+// human reports whether a message's origin is the user. Old versions name none.
 func human(origin raw.Value) bool {
 	kind := origin.Get("kind").Word()
 	return kind == "" || kind == "human"
@@ -74,12 +77,14 @@ func remark(r *transcript.Record, m transcript.Message, content raw.Value) {
 			}
 		case block.Get("is_error").True():
 			text, _ := transcript.Content(block.Get("content"))
-			if _, reason, ok := strings.Cut(text, refusalReason); ok && strings.HasPrefix(text, refusal) {
+			_, reason, hasReason := strings.Cut(text, refusalReason)
+			if hasReason && strings.HasPrefix(text, refusal) {
 				m.Text = paragraphs(m.Text, withoutContext(reason))
 			}
 		}
 	}
-	if m = unlabelled(m); m.Event != transcript.EventOutput {
+	m = unlabelled(m)
+	if m.Event != transcript.EventOutput {
 		r.Emit(m)
 	}
 }
@@ -98,10 +103,13 @@ func command(m transcript.Message, text string) transcript.Message {
 	name, args := inside(text, "command-name"), inside(text, "command-args")
 	m.Event, m.Text = transcript.EventCommand, strings.TrimSpace(name+" "+args)
 	endsGoal := slices.Contains([]string{"clear", "stop", "off", "reset", "none", "cancel"}, strings.ToLower(args))
+	setsGoal := name == "/goal" && args != "" && !endsGoal
+	asksForPlan := name == "/plan" && args != "" && args != "open"
+	isCustom := strings.HasPrefix(text, "<command-message>") // the CLI's own begin with their name
 	switch {
-	case name == "/goal" && args != "" && !endsGoal:
+	case setsGoal:
 		m.Role, m.Event, m.Text = transcript.RoleUser, "", args
-	case name == "/plan" && args != "" && args != "open", strings.HasPrefix(text, "<command-message>"):
+	case asksForPlan, isCustom:
 		m.Event = transcript.EventRequest
 	}
 	return m
@@ -184,6 +192,7 @@ func withoutContext(text string) string {
 	}
 }
 
+// inside returns the text between a tag and its end.
 func inside(text, tag string) string {
 	_, rest, _ := strings.Cut(text, "<"+tag+">")
 	content, _, _ := strings.Cut(rest, "</"+tag+">")

@@ -51,7 +51,8 @@ func (f Format) Classify(name string) transcript.File {
 		Compressed: compressed,
 		Archived:   folder == archive,
 	}
-	if ids := rolloutName.FindStringSubmatch(path.Base(plain)); ids != nil && transcript.ConversationID(ids[1]) != "" {
+	ids := rolloutName.FindStringSubmatch(path.Base(plain))
+	if ids != nil && transcript.ConversationID(ids[1]) != "" {
 		file.Kind, file.Key, file.Chained = transcript.KindPrimary, ids[0], true
 		file.Conversation, file.Part = transcript.ConversationID(ids[1]), transcript.ConversationID(ids[2])
 	}

@@ -10,6 +10,7 @@ import (
 	"commander/shared/transcript/internal/raw"
 )
 
+// decoder's state is saved with the index and in cursors, so its JSON names stay.
 type decoder struct {
 	Started  bool `json:"started,omitempty"` // the file's own session_meta has been read
 	Subagent bool `json:"subagent,omitempty"`
@@ -40,7 +41,10 @@ func (d *decoder) Decode(r *transcript.Record) bool {
 		d.Bare = true
 		d.meta(r, r.Object)
 	case payload == "":
-		return (d.Bare || r.Alone) && (r.Get("record_type") != "" || d.response(r, raw.Value(r.Line)))
+		if !d.Bare && !r.Alone {
+			return false
+		}
+		return r.Get("record_type") != "" || d.response(r, raw.Value(r.Line))
 	case kind == "session_meta":
 		d.meta(r, payload.Object())
 	case kind == "turn_context":
@@ -65,13 +69,15 @@ func (d *decoder) Decode(r *transcript.Record) bool {
 	return true
 }
 
+// meta reads the record that a thread begins with.
 func (d *decoder) meta(r *transcript.Record, meta raw.Object) {
 	info := r.Info
 	id := conversation(meta.Get("id"))
 	d.Scope, d.Count = id, 0
 	if d.Started {
 		// An old fork copies its parent whole, from this record on.
-		if d.Copying = id != r.File.Conversation; d.Copying {
+		d.Copying = id != r.File.Conversation
+		if d.Copying {
 			info.ForkedFrom = cmp.Or(info.ForkedFrom, id)
 		}
 		return
@@ -90,23 +96,24 @@ func (d *decoder) meta(r *transcript.Record, meta raw.Object) {
 		}
 	}
 	source := meta.Get("source")
-	if d.Subagent = source.Get("subagent") != "" || meta.Get("thread_source").Word() == "subagent"; !d.Subagent {
-		info.Resumable = true
-		info.Interactive = source.Word() != "exec" && source.Word() != "mcp"
+	d.Subagent = source.Get("subagent") != "" || meta.Get("thread_source").Word() == "subagent"
+	if d.Subagent {
+		info.Kind, info.Subagent = transcript.KindSubagent, info.Conversation
+		info.Conversation = cmp.Or(parentOf(meta), info.Conversation)
 		return
 	}
+	info.Resumable = true
+	info.Interactive = source.Word() != "exec" && source.Word() != "mcp"
+}
+
+// parentOf returns the thread that a subagent works for: for preference, the one that a person began.
+func parentOf(meta raw.Object) string {
 	top := conversation(meta.Get("session_id"))
-	if top == id {
+	if top == conversation(meta.Get("id")) {
 		top = ""
 	}
-	spawner := source.Get("subagent").Get("thread_spawn").Get("parent_thread_id")
-	info.Kind, info.Subagent = transcript.KindSubagent, info.Conversation
-	info.Conversation = cmp.Or(
-		top,
-		conversation(meta.Get("parent_thread_id")),
-		conversation(spawner),
-		info.Conversation,
-	)
+	spawner := meta.Get("source").Get("subagent").Get("thread_spawn").Get("parent_thread_id")
+	return cmp.Or(top, conversation(meta.Get("parent_thread_id")), conversation(spawner))
 }
 
 // turn notes the start of a turn, which may be the first of an old fork's own.
@@ -118,7 +125,8 @@ func (d *decoder) turn(r *transcript.Record, v raw.Value) {
 	if !d.Copying {
 		return
 	}
-	if transcript.ConversationID(id) != "" && id[14] == '7' {
+	const versionDigit = 14 // of a UUID
+	if transcript.ConversationID(id) != "" && id[versionDigit] == '7' {
 		d.Copying = id < r.File.Conversation // version 7 ids sort by time
 	} else {
 		d.Copying = r.Time.Sub(r.Info.First) < time.Second // the copy is written in one go
@@ -140,6 +148,7 @@ func (d *decoder) emit(r *transcript.Record, m transcript.Message) {
 	r.Emit(d.identify(m))
 }
 
+// identify gives a message an id that is the same in a fork's copy of it.
 func (d *decoder) identify(m transcript.Message) transcript.Message {
 	// Some providers number their items from 1 in every turn.
 	const shortestUnique = 16

@@ -17,7 +17,8 @@ func propose(r *transcript.Record, tool transcript.Tool, input raw.Value) {
 	if tool.Name == "spawn_agent" {
 		r.Delegate()
 	}
-	patches, addsWorktree := strings.Contains(tool.Text, patchStart), strings.Contains(tool.Text, "worktree")
+	patches := strings.Contains(tool.Text, patchStart)
+	addsWorktree := strings.Contains(tool.Text, "worktree")
 	if !patches && !addsWorktree {
 		return
 	}
@@ -27,8 +28,11 @@ func propose(r *transcript.Record, tool transcript.Tool, input raw.Value) {
 		r.Propose(tool.ID, dir, patch.Edits(tool.Text), nil)
 	case "exec_command", "shell", "shell_command", "local_shell", "container.exec":
 		line := command(cmp.Or(input.Get("cmd"), input.Get("command")))
-		if first, rest, ok := strings.Cut(line, "&& "); ok && patches && strings.HasPrefix(first, "cd ") {
-			dir, line = within(dir, strings.Trim(first[len("cd "):], ` '"`)), rest
+		first, rest, isChain := strings.Cut(line, "&& ")
+		folder, changesFolder := strings.CutPrefix(first, "cd ")
+		if patches && isChain && changesFolder {
+			dir = within(dir, strings.Trim(folder, ` '"`))
+			line = rest
 		}
 		if strings.HasPrefix(line, "apply_patch") {
 			r.Propose(tool.ID, dir, patch.Edits(line), nil)
@@ -61,7 +65,7 @@ func (d *decoder) patched(r *transcript.Record, call string, succeeded bool, cha
 	}
 	var done []transcript.FileEdit
 	for name, change := range changes.Fields() {
-		done = append(done, doneEdit(raw.Value(`"`+name+`"`).Text(), change.Object()))
+		done = append(done, doneEdit(raw.KeyText(name), change.Object()))
 	}
 	if len(done) > 0 {
 		effect.Edits = done
@@ -93,9 +97,10 @@ func conclude(r *transcript.Record, item raw.Object) {
 	}
 	result := output(item.Get("output"))
 	// A patch fails in many words, and often without an exit code.
-	applied := strings.Contains(result.Text, "Success. Updated") || strings.HasPrefix(result.Text, "Done")
+	saysApplied := strings.Contains(result.Text, "Success. Updated") || strings.HasPrefix(result.Text, "Done")
+	applied := saysApplied && !result.Failed
 	madeWorktree := len(effect.Worktrees) > 0 && (!result.Failed || transcript.ShowsWorktreeAdded(result.Text))
-	if applied && !result.Failed || madeWorktree {
+	if applied || madeWorktree {
 		r.Confirm(effect)
 	}
 }

@@ -18,16 +18,7 @@ func (d *decoder) event(r *transcript.Record, event raw.Object) bool {
 	case "item_completed":
 		d.item(r, event.Get("item").Object())
 	case "user_message":
-		if kind := event.Get("kind").Word(); kind != "" && kind != "plain" {
-			break
-		}
-		m := transcript.Message{Role: transcript.RoleUser, Text: event.Get("message").Text()}
-		for _, key := range [...]string{"images", "local_images"} {
-			for range event.Get(key).Items() {
-				m.Images++
-			}
-		}
-		d.emit(r, m)
+		d.prompt(r, event)
 	case "agent_message":
 		d.emit(r, transcript.Message{Role: transcript.RoleAssistant, Text: event.Get("message").Text()})
 	case "token_count":
@@ -66,6 +57,20 @@ func (d *decoder) event(r *transcript.Record, event raw.Object) bool {
 		return false
 	}
 	return true
+}
+
+// prompt reads what the user sent, and passes over the context that old versions sent in the same form.
+func (d *decoder) prompt(r *transcript.Record, event raw.Object) {
+	if kind := event.Get("kind").Word(); kind != "" && kind != "plain" {
+		return
+	}
+	m := transcript.Message{Role: transcript.RoleUser, Text: event.Get("message").Text()}
+	for _, key := range [...]string{"images", "local_images"} {
+		for range event.Get(key).Items() {
+			m.Images++
+		}
+	}
+	d.emit(r, m)
 }
 
 func (d *decoder) fail(r *transcript.Record, message string, detail raw.Value) {
@@ -107,9 +112,11 @@ func (d *decoder) review(r *transcript.Record, fields raw.Object, started bool) 
 	parts = append(parts, output.Get("overall_explanation").Text())
 	for finding := range output.Get("findings").Items() {
 		place := finding.Get("code_location")
-		parts = append(parts, fmt.Sprintf("%s (%s:%d)", finding.Get("title").Text(),
-			place.Get("absolute_file_path").Text(), place.Get("line_range").Get("start").Count()),
-			finding.Get("body").Text())
+		file := place.Get("absolute_file_path").Text()
+		line := place.Get("line_range").Get("start").Count()
+		heading := fmt.Sprintf("%s (%s:%d)", finding.Get("title").Text(), file, line)
+		parts = append(parts, heading, finding.Get("body").Text())
 	}
-	d.aside(r, systemMessage(transcript.EventNotice, strings.TrimSpace(strings.Join(parts, "\n"))))
+	text := strings.TrimSpace(strings.Join(parts, "\n"))
+	d.aside(r, systemMessage(transcript.EventNotice, text))
 }

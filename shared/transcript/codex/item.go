@@ -36,7 +36,8 @@ func (d *decoder) item(r *transcript.Record, item raw.Object) {
 		if item.Get("source").Word() == "user_shell" {
 			d.shell(r, item)
 		} else if r.WantsOutput() {
-			m.ID, m.Role, m.Tools = m.ID+":ran", transcript.RoleTool, []transcript.Tool{outcome(r, kind, item)}
+			m.ID += ":ran"
+			m.Role, m.Tools = transcript.RoleTool, []transcript.Tool{outcome(r, kind, item)}
 			d.emit(r, m)
 		}
 	case "Extension":

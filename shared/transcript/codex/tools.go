@@ -45,7 +45,8 @@ func command(v raw.Value) string {
 	for arg := range v.Items() {
 		argv = append(argv, arg.Text())
 	}
-	if len(argv) == 3 && (argv[1] == "-lc" || argv[1] == "-c") && strings.HasSuffix(argv[0], "sh") {
+	isShell := len(argv) == 3 && strings.HasSuffix(argv[0], "sh")
+	if isShell && (argv[1] == "-lc" || argv[1] == "-c") {
 		return argv[2]
 	}
 	return cmp.Or(v.Text(), strings.Join(argv, " "))
@@ -65,7 +66,8 @@ func output(v raw.Value) *transcript.Result {
 	if code := exitCode.FindStringSubmatch(header); code != nil {
 		result.Text, result.Failed = cmp.Or(body, code[0]), code[1] != "0"
 	} else {
-		result.Declined = len(header) < 200 && refusal.MatchString(header)
+		const longestRefusal = 200 // a longer text only quotes one
+		result.Declined = len(header) < longestRefusal && refusal.MatchString(header)
 		result.Failed = result.Declined || strings.HasPrefix(header, "apply_patch verification failed") ||
 			strings.HasPrefix(header, "Script failed")
 	}
@@ -83,18 +85,15 @@ func outcome(r *transcript.Record, kind string, item raw.Object) transcript.Tool
 		tool.Summary, tool.Text = transcript.CleanTitle(tool.Command), tool.Command
 		code := item.Get("exit_code")
 		result.Text = item.Get("aggregated_output").Text()
-		result.Failed = result.Failed || code != "" && code != "null" && code != "0"
+		hasExited := code != "" && code != "null"
+		if hasExited && code != "0" {
+			result.Failed = true
+		}
 	case "FileChange":
 		tool.Name = "apply_patch"
 		result.Text = item.Get("stdout").Text() + item.Get("stderr").Text()
 		for path, change := range item.Get("changes").Fields() {
-			edit := transcript.Edit{Path: raw.Value(`"` + path + `"`).Text(), Patch: change.Get("unified_diff").Text()}
-			if edit.Deleted = change.Get("type").Word() == "delete"; edit.Deleted {
-				edit.Old = change.Get("content").Text()
-			} else {
-				edit.New = change.Get("content").Text()
-			}
-			tool.Edits = append(tool.Edits, edit)
+			tool.Edits = append(tool.Edits, shownEdit(raw.KeyText(path), change))
 		}
 	default: // a tool of an MCP server, or of the program that drives Codex
 		tool = r.NewTool(tool.ID, item.Get("tool").Name(), item.Get("arguments"))
@@ -104,4 +103,16 @@ func outcome(r *transcript.Record, kind string, item raw.Object) transcript.Tool
 		result.Text = cmp.Or(result.Text, item.Get("error").Strings())
 	}
 	return tool
+}
+
+// shownEdit is one file's change as a reader shows it.
+func shownEdit(path string, change raw.Value) transcript.Edit {
+	edit := transcript.Edit{Path: path, Patch: change.Get("unified_diff").Text()}
+	content := change.Get("content").Text()
+	if change.Get("type").Word() == "delete" {
+		edit.Deleted, edit.Old = true, content
+	} else {
+		edit.New = content
+	}
+	return edit
 }

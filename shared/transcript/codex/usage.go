@@ -11,7 +11,8 @@ import (
 // tokens takes the cached part out of the input. Reasoning is already part of the output.
 func tokens(v raw.Value) transcript.Tokens {
 	usage := v.Object()
-	read, written := usage.Get("cached_input_tokens").Count(), usage.Get("cache_write_input_tokens").Count()
+	read := usage.Get("cached_input_tokens").Count()
+	written := usage.Get("cache_write_input_tokens").Count()
 	return transcript.Tokens{
 		Input:        max(usage.Get("input_tokens").Count()-read-written, 0),
 		Output:       usage.Get("output_tokens").Count(),

@@ -35,7 +35,8 @@ type decoder struct {
 const remembered = 64
 
 func remember(keys []int64, id string) []int64 {
-	return append(keys[max(len(keys)+1-remembered, 0):], transcript.Key(id))
+	forgotten := max(len(keys)+1-remembered, 0)
+	return append(keys[forgotten:], transcript.Key(id))
 }
 
 func has(keys []int64, id string) bool { return slices.Contains(keys, transcript.Key(id)) }
@@ -69,7 +70,8 @@ func (d *decoder) header(r *transcript.Record) {
 	if d.Began.IsZero() {
 		d.Began = r.Get("startTime").Time()
 	}
-	if id := r.Get("sessionId").Name(); r.Info.Kind == transcript.KindPrimary && id != r.Info.Conversation {
+	id := r.Get("sessionId").Name()
+	if r.Info.Kind == transcript.KindPrimary && id != r.Info.Conversation {
 		r.Info.NativeID = id // the user may choose any
 	}
 	d.forkedFrom(r, r.Get("forkedFrom")) // only in a fork that Commander has made

@@ -19,6 +19,7 @@ type message struct {
 	isCopied bool
 }
 
+// begin returns the start of something that the line holds.
 func (m message) begin(role transcript.Role) transcript.Message {
 	return transcript.Message{ID: m.id, Role: role, Copied: m.isCopied}
 }
@@ -92,7 +93,8 @@ func (m message) read(parts raw.Value) (c content) {
 }
 
 func isImage(part raw.Object) bool {
-	return strings.HasPrefix(cmp.Or(part.Get("inlineData"), part.Get("fileData")).Get("mimeType").Word(), "image/")
+	data := cmp.Or(part.Get("inlineData"), part.Get("fileData"))
+	return strings.HasPrefix(data.Get("mimeType").Word(), "image/")
 }
 
 // Gemini speaks to the model in the user's name too. Such messages begin so.
@@ -101,11 +103,17 @@ var (
 	notices  = []string{"User has manually exited Plan Mode", "System: ", "I ran the following shell command:"}
 )
 
-// attachments parts a prompt from the files that it names with @.
+// attachments separates a prompt from the files that it names with @.
 const attachments = "--- Content from referenced files ---"
 
 func beginsWithAny(text string, starts []string) bool {
 	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(text, start) })
+}
+
+// isSummary reports whether a text is what a compression leaves of the turns before it.
+func isSummary(text string) bool {
+	hasEnd := strings.HasSuffix(strings.TrimSpace(text), "</state_snapshot>")
+	return hasEnd && strings.Contains(text, "<state_snapshot>")
 }
 
 func (d *decoder) fromUser(m message) {
@@ -117,7 +125,7 @@ func (d *decoder) fromUser(m message) {
 	case len(c.results) > 0, beginsWithAny(c.text, contexts):
 	case beginsWithAny(c.text, notices):
 		m.remark(transcript.EventNotice, c.text)
-	case strings.Contains(c.text, "<state_snapshot>") && strings.HasSuffix(strings.TrimSpace(c.text), "</state_snapshot>"):
+	case isSummary(c.text):
 		m.remark(transcript.EventCompaction, c.text)
 		if !m.isCopied { // a fork has only the repeats
 			d.Compressed = m.Time
@@ -133,7 +141,8 @@ func (d *decoder) prompt(m message, c content) {
 	m.Link(transcript.Link{ID: m.id, Opens: true})
 	said := m.begin(transcript.RoleUser)
 	// What the user typed is kept apart, where the model was sent something else.
-	typed, _, _ := strings.Cut(cmp.Or(m.read(m.Get("displayContent")).text, c.text), attachments)
+	displayed := m.read(m.Get("displayContent"))
+	typed, _, _ := strings.Cut(cmp.Or(displayed.text, c.text), attachments)
 	said.Text, said.Images = strings.TrimSpace(typed), c.images
 	m.Emit(said)
 	m.Info.Resumable = m.Info.Kind == transcript.KindPrimary

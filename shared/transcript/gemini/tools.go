@@ -34,7 +34,8 @@ func (d *decoder) call(m message, call raw.Object) {
 	}
 
 	status := call.Get("status").Word()
-	if status != "success" && status != "error" && status != "cancelled" || has(d.Answered, id) {
+	hasEnded := status == "success" || status == "error" || status == "cancelled"
+	if !hasEnded || has(d.Answered, id) {
 		return
 	}
 	if status == "success" && m.WantsEffects() {
@@ -95,7 +96,8 @@ func endOf(call raw.Object) *transcript.Result {
 	for part := range call.Get("result").Items() {
 		// After a resume, each call holds the results of all that were made with it.
 		response := part.Get("functionResponse")
-		if response != "" && cmp.Or(response.Get("id"), call.Get("id")) == call.Get("id") {
+		answers := cmp.Or(response.Get("id"), call.Get("id"))
+		if response != "" && answers == call.Get("id") {
 			result = resultOf(response)
 		} else if isImage(part.Object()) {
 			images++
@@ -125,8 +127,9 @@ func resultOf(response raw.Value) *transcript.Result {
 	result := &transcript.Result{Text: text, Failed: failure != "", Declined: declined.MatchString(failure)}
 	switch response.Get("name").Word() {
 	case shellTool:
-		const tail = 200
-		result.Failed = result.Failed || exitCode.MatchString(text[max(len(text)-tail, 0):])
+		const tailLength = 200
+		tail := text[max(len(text)-tailLength, 0):]
+		result.Failed = result.Failed || exitCode.MatchString(tail)
 	case "ask_user":
 		result.Answer = fields.Get("output").Embedded().Get("answers").Strings()
 	}

@@ -69,7 +69,8 @@ func (m message) begin(role transcript.Role, what ...string) transcript.Message 
 // at moves the record's clock to a time in milliseconds, if there is one.
 func (m message) at(milliseconds raw.Value) {
 	const latest = 250e12 // in the year 9892
-	if n, err := strconv.ParseInt(string(milliseconds), 10, 64); err == nil && n > 0 && n < latest {
+	n, err := strconv.ParseInt(string(milliseconds), 10, 64)
+	if err == nil && n > 0 && n < latest {
 		m.Time = time.UnixMilli(n).UTC()
 	}
 }
@@ -117,7 +118,7 @@ func (m message) prompt() {
 			m.UnknownPart()
 		}
 	}
-	// Its prompt needs a space after a last word that it would otherwise complete.
+	// A prompt is typed with a space after it, if OpenCode would otherwise complete its last word.
 	text := strings.TrimRight(strings.Join(texts, "\n"), " ")
 	said := m.begin(transcript.RoleUser, text)
 	said.Text, said.Images = text, images

@@ -11,36 +11,45 @@ import (
 
 var fileHeader = regexp.MustCompile(`(?m)^\*\*\* (Add|Update|Delete) File: (.+)\n?`)
 
-// Files splits the input of apply_patch by file.
-func Files(patch string) []transcript.Edit {
+// section is one file's part of a patch.
+type section struct{ action, path, body string }
+
+func sections(patch string) (found []section) {
 	patch, _, _ = strings.Cut(patch, "\n*** End Patch")
-	bodies := fileHeader.Split(patch, -1)
-	var found []transcript.Edit
+	bodies := fileHeader.Split(patch, -1)[1:] // the first is what comes before any header
 	for i, header := range fileHeader.FindAllStringSubmatch(patch, -1) {
-		edit := transcript.Edit{Path: strings.TrimSpace(header[2]), Deleted: header[1] == "Delete"}
-		if i+1 < len(bodies) {
-			edit.Patch = bodies[i+1]
+		s := section{action: header[1], path: strings.TrimSpace(header[2])}
+		if i < len(bodies) {
+			s.body = bodies[i]
 		}
-		found = append(found, edit)
+		found = append(found, s)
+	}
+	return found
+}
+
+// Files splits the input of apply_patch by file.
+func Files(patch string) (found []transcript.Edit) {
+	for _, s := range sections(patch) {
+		found = append(found, transcript.Edit{Path: s.path, Patch: s.body, Deleted: s.action == "Delete"})
 	}
 	return found
 }
 
 // Edits reads the input of apply_patch.
 func Edits(patch string) (found []transcript.FileEdit) {
-	for _, file := range Files(patch) {
-		edit := transcript.FileEdit{Path: file.Path, Kind: transcript.EditLines}
-		if rest, moves := strings.CutPrefix(file.Patch, "*** Move to: "); moves {
-			edit.Path, _, _ = strings.Cut(rest, "\n")
-			edit.MovedFrom = file.Path
+	for _, s := range sections(patch) {
+		edit := transcript.FileEdit{Path: s.path}
+		if rest, moves := strings.CutPrefix(s.body, "*** Move to: "); moves {
+			target, _, _ := strings.Cut(rest, "\n")
+			edit.Path, edit.MovedFrom = strings.TrimSpace(target), s.path
 		}
-		switch {
-		case file.Deleted:
+		switch s.action {
+		case "Delete":
 			edit.Kind = transcript.EditDeleted
-		case strings.Contains(patch, "*** Add File: "+file.Path+"\n"): // which also overwrites
-			edit.Kind, edit.Hunks = transcript.EditWritten, Hunks(file.Patch)
+		case "Add": // which also overwrites
+			edit.Kind, edit.Hunks = transcript.EditWritten, Hunks(s.body)
 		default:
-			edit.Hunks = Hunks(file.Patch)
+			edit.Kind, edit.Hunks = transcript.EditLines, Hunks(s.body)
 		}
 		found = append(found, edit)
 	}
@@ -64,6 +73,6 @@ func Hunks(diff string) []transcript.Hunk {
 func firstLine(header string) int {
 	_, after, _ := strings.Cut(header, " +")
 	digits, _, _ := strings.Cut(strings.ReplaceAll(after, ",", " "), " ")
-	line, _ := strconv.ParseInt(digits, 10, 32)
+	line, _ := strconv.ParseUint(digits, 10, 31)
 	return int(line)
 }

@@ -119,9 +119,13 @@ func (v Value) Text() string {
 	return Clean(unescape(v.Word()))
 }
 
+// KeyText is [Value.Text] for an object's key, which [Value.Fields] gives as it is written.
+func KeyText(key string) string { return Clean(unescape(key)) }
+
 // Name returns a string that serves as a key or a label, or "" if it is too long to be one.
 func (v Value) Name() string {
-	if len(v) > 256 {
+	const longest = 256
+	if len(v) > longest {
 		return ""
 	}
 	return v.Text()
@@ -133,7 +137,8 @@ func (v Value) Count() int64 {
 	if v == "" {
 		return 0
 	}
-	if n, err := strconv.ParseFloat(strings.Trim(string(v), `"`), 64); err == nil && n >= 0 && n < 1<<40 {
+	n, err := strconv.ParseFloat(strings.Trim(string(v), `"`), 64)
+	if err == nil && n >= 0 && n < 1<<40 {
 		return int64(n)
 	}
 	return 0
@@ -146,7 +151,8 @@ func (v Value) Time() time.Time {
 	}
 	for _, layout := range [...]string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
 		t, err := time.Parse(layout, strings.Replace(v.Word(), " ", "T", 1))
-		if t = t.UTC(); err == nil && t.Year() >= 1970 && t.Year() <= 9999 {
+		t = t.UTC()
+		if err == nil && t.Year() >= 1970 && t.Year() <= 9999 {
 			return t
 		}
 	}
@@ -181,7 +187,7 @@ func (v Value) Any() any {
 	case v.IsObject():
 		object := map[string]any{}
 		for key, inner := range v.Fields() {
-			object[Value(`"`+key+`"`).Text()] = inner.Any()
+			object[KeyText(key)] = inner.Any()
 		}
 		return object
 	case strings.HasPrefix(string(v), "["):
