@@ -112,8 +112,9 @@ func (m *mirror) glance(ctx context.Context) {
 
 // follow updates whenever the root is touched, and announces every change, until ctx ends.
 func (m *mirror) follow(ctx context.Context, announce func(machine.FileEvent)) {
-	var due <-chan time.Time // nil unless an update is
-	for isGathering := false; ; {
+	var due <-chan time.Time // nil unless an update is planned
+	isGathering := false
+	for {
 		select {
 		case <-ctx.Done():
 			return
@@ -128,7 +129,7 @@ func (m *mirror) follow(ctx context.Context, announce func(machine.FileEvent)) {
 			if progress.IsUnsure || progress.IsBehind {
 				due = time.After(lookAgain)
 			}
-			if wasBroken != (err != nil) {
+			if isBroken := err != nil; isBroken != wasBroken {
 				announce(machine.FileEvent{}) // a full scan records the root's state
 			}
 		case <-m.news:

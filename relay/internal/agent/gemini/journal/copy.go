@@ -66,8 +66,11 @@ func projectOf(f file, path string) string {
 }
 
 func (j *Journal) hasOnlyGrown(known *source, f file) bool {
-	return known.Copied > 0 && f.stamp.Size > known.Stamp.Size && j.isAsLeft(known.Journal) &&
-		known.Tail == tailOf(filepath.Join(j.root, f.path), known.Copied)
+	isLonger := known.Copied > 0 && f.stamp.Size > known.Stamp.Size
+	if !isLonger || !j.isAsLeft(known.Journal) {
+		return false
+	}
+	return known.Tail == tailOf(filepath.Join(j.root, f.path), known.Copied)
 }
 
 func tailOf(path string, end int64) uint32 {
@@ -98,12 +101,14 @@ func (j *Journal) begin(c *copying, f file) error {
 
 	id := o.id
 	if f.parent != "" {
-		c.Journal = format.Path(key(f.parent), key(strings.TrimSuffix(filepath.Base(path), ".jsonl")))
+		subagent := strings.TrimSuffix(filepath.Base(path), ".jsonl")
+		c.Journal = format.Path(key(f.parent), key(subagent))
 	} else {
 		id = cmp.Or(id, j.knownID(path), madeUpID(f.path))
 		c.Journal = format.Path(key(id), "")
 	}
-	if c.had, err = tallyOf(filepath.Join(j.dir, c.Journal)); err != nil || len(c.had) > 0 {
+	c.had, err = tallyOf(filepath.Join(j.dir, c.Journal))
+	if err != nil || len(c.had) > 0 {
 		return err
 	}
 	if o.id == "" && f.parent == "" {

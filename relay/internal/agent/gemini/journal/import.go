@@ -64,9 +64,11 @@ func (im Importer) PutBack(id string) error {
 	if err != nil {
 		return err
 	}
-	if isWhole, err := c.isWhole(); err != nil {
+	isWhole, err := c.isWhole()
+	if err != nil {
 		return err
-	} else if isWhole {
+	}
+	if isWhole {
 		return renew(c.files[0])
 	}
 	path := filepath.Join(c.chats, newFileName(id))
@@ -150,12 +152,15 @@ func (im Importer) Fork(source string) (string, error) {
 	h := newHeader(uuid.NewString(), realPath(im.WorkDir), time.Now())
 	h.ForkedFrom = key(source)
 	return h.ID, writeFile(filepath.Join(c.chats, newFileName(h.ID)), func(w io.Writer) error {
-		return cmp.Or(writeJSON(w, h), c.eachLine(func(line []byte) error {
+		if err := writeJSON(w, h); err != nil {
+			return err
+		}
+		return c.eachLine(func(line []byte) error {
 			if isAboutItsFile(line) {
 				return nil
 			}
 			return writeLine(w, line)
-		}))
+		})
 	})
 }
 

@@ -39,8 +39,13 @@ func eachLine(path string, from int64, take func(line []byte) error) (end int64,
 	if _, err := file.Seek(from, io.SeekStart); err != nil {
 		return from, err
 	}
-	end = from
-	lines := bufio.NewScanner(file)
+	length, err := eachOfLines(file, take)
+	return from + length, err
+}
+
+// eachOfLines is [eachLine] for any content. It returns the length of the lines that it has passed on.
+func eachOfLines(content io.Reader, take func(line []byte) error) (end int64, err error) {
+	lines := bufio.NewScanner(content)
 	lines.Buffer(make([]byte, 16<<10), math.MaxInt)
 	lines.Split(scanWithEnd)
 	for lines.Scan() {
@@ -74,11 +79,11 @@ func isDocument(path string) bool { return strings.HasSuffix(path, ".json") }
 // eachOfDocument passes on an older version's document as the lines that Gemini would convert it to.
 func eachOfDocument(file io.Reader, take func(line []byte) error) error {
 	content, err := io.ReadAll(file)
-	if err != nil || !gjson.ValidBytes(content) { // it is still being written
+	if err != nil || !gjson.ValidBytes(content) { // an invalid one is still being written
 		return err
 	}
 	document := gjson.ParseBytes(content)
-	err = take([]byte(document.Get("{sessionId,projectHash,startTime,kind,summary}").Raw))
+	err = take([]byte(document.Get("{sessionId,projectHash,startTime,kind,summary}|@ugly").Raw))
 	for _, message := range document.Get("messages|@ugly").Array() {
 		if err == nil {
 			err = take([]byte(message.Raw))

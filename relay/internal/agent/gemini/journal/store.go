@@ -120,14 +120,20 @@ func claimProject(root, dir string) (string, error) {
 	slug := notInSlug.ReplaceAllString(strings.ToLower(filepath.Base(dir)), "-")
 	slug = cmp.Or(strings.Trim(slug, "-"), "project")
 	taken := slices.Collect(maps.Values(registered(root)))
-	for n, name := 1, slug; ; n, name = n+1, fmt.Sprint(slug, "-", n) {
+	for n := 0; ; n++ {
+		name := slug
+		if n > 0 {
+			name = fmt.Sprintf("%s-%d", slug, n)
+		}
 		if slices.Contains(taken, name) {
 			continue
 		}
 		project := filepath.Join(root, projectsFolder, name)
-		if err := os.Mkdir(project, 0o700); err == nil {
+		err := os.Mkdir(project, 0o700)
+		if err == nil {
 			return project, os.WriteFile(filepath.Join(project, markerFile), []byte(dir), 0o600)
-		} else if !errors.Is(err, fs.ErrExist) {
+		}
+		if !errors.Is(err, fs.ErrExist) {
 			return "", err
 		}
 	}

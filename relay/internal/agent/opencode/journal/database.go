@@ -52,7 +52,9 @@ func stampOf(path string) stamp {
 func open(ctx context.Context, path string) (*database, error) {
 	db := &database{path: path, statements: map[string]*sqlite3.Stmt{}}
 	before := stampOf(path)
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && before.size == 0 {
+	_, err := os.Stat(path)
+	isEmpty := err == nil && before.size == 0
+	if isEmpty || errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	address := url.URL{Scheme: "file", Path: path, RawQuery: "mode=ro"}

@@ -18,6 +18,7 @@ type export struct {
 	Info     sessionInfo `json:"info"`
 	Messages []*exported `json:"messages"`
 
+	byID    map[string]*exported
 	removed map[string]bool
 }
 
@@ -33,27 +34,39 @@ type exported struct {
 
 // readExport returns the last state of all that a journal holds, apart from what was removed or is broken.
 func readExport(file string) (*export, error) {
-	e := &export{Messages: []*exported{}, removed: map[string]bool{}}
-	byID := map[string]*exported{}
-	_, err := eachRecord(file, func(record gjson.Result) {
-		switch record.Get("type").Str {
-		case opencode.TypeSession:
-			e.Info = sessionInfo{Time: e.Info.Time}
-			_ = json.Unmarshal([]byte(record.Get("info").Raw), &e.Info) // without an ID, it is not imported
-		case opencode.TypeMessage:
-			id := record.Get("id").Str
-			if byID[id] == nil {
-				byID[id] = &exported{id: id, parts: map[string]fields{}}
-				e.Messages = append(e.Messages, byID[id])
-			}
-			byID[id].take(record, e.Info.ID)
-			e.Info.Time.Updated = max(e.Info.Time.Updated, record.Get("info.time.created").Int())
-		case opencode.TypeRemoved:
-			for _, id := range record.Get("ids").Array() {
-				e.removed[id.Str] = true
-			}
+	e := newExport()
+	_, err := eachRecord(file, e.take)
+	e.finish()
+	return e, err
+}
+
+func newExport() *export {
+	return &export{Messages: []*exported{}, byID: map[string]*exported{}, removed: map[string]bool{}}
+}
+
+// take adds one record of a journal.
+func (e *export) take(record gjson.Result) {
+	switch record.Get("type").Str {
+	case opencode.TypeSession:
+		e.Info = sessionInfo{Time: e.Info.Time}
+		_ = json.Unmarshal([]byte(record.Get("info").Raw), &e.Info) // without an ID, it is not imported
+	case opencode.TypeMessage:
+		id := record.Get("id").Str
+		if e.byID[id] == nil {
+			e.byID[id] = &exported{id: id, parts: map[string]fields{}}
+			e.Messages = append(e.Messages, e.byID[id])
 		}
-	})
+		e.byID[id].take(record, e.Info.ID)
+		e.Info.Time.Updated = max(e.Info.Time.Updated, record.Get("info.time.created").Int())
+	case opencode.TypeRemoved:
+		for _, id := range record.Get("ids").Array() {
+			e.removed[id.Str] = true
+		}
+	}
+}
+
+// finish drops the messages that are removed or broken, and puts the parts of the rest in order.
+func (e *export) finish() {
 	e.Info.Time.Updated = max(e.Info.Time.Updated, e.Info.Time.Created)
 	e.Messages = slices.DeleteFunc(e.Messages, func(m *exported) bool { return e.removed[m.id] || m.Info == nil })
 	for _, m := range e.Messages {
@@ -62,7 +75,6 @@ func readExport(file string) (*export, error) {
 			m.Parts = append(m.Parts, m.parts[id])
 		}
 	}
-	return e, err
 }
 
 // take adds one record of a message.
@@ -114,8 +126,9 @@ const (
 func (e *export) becomeFork(now time.Time) {
 	random := func() string { return rand.Text()[:randomLength] }
 	renamed := func(id string) json.RawMessage { return marshal(id[:min(len(id), orderedLength)] + random()) }
-	// Newer sessions sort first.
-	e.Info.ID = fmt.Sprintf("ses_%012x%s", ^(now.UnixMilli()<<12)&(1<<48-1), random())
+	// An id has the last 48 bits of the time and a counter of 12 bits, inverted so that newer sessions sort first.
+	order := ^(now.UnixMilli() << 12) & (1<<48 - 1)
+	e.Info.ID = fmt.Sprintf("ses_%012x%s", order, random())
 	e.Info.Title += " (fork #1)"
 	e.Info.Time.Created, e.Info.Time.Updated = now.UnixMilli(), now.UnixMilli()
 	e.Info.Permission, e.Info.Revert = nil, nil

@@ -114,7 +114,8 @@ func (j *Journal) Update(ctx context.Context) (progress agent.Progress, err erro
 	if progress.IsBehind {
 		return progress, nil
 	}
-	isStill := began.Sub(time.Unix(0, max(stamps[0].written, stamps[1].written))) > commitLag
+	written := time.Unix(0, max(stamps[0].written, stamps[1].written))
+	isStill := began.Sub(written) > commitLag
 	progress.IsUnsure = !isStill || len(j.held) > 0
 	if !progress.IsUnsure {
 		j.quietAt = stamps
@@ -167,7 +168,8 @@ func (j *Journal) findChanges(db *database) (removed []string, err error) {
 		}
 	}
 	j.position = now
-	j.backlog = withoutRepeats(slices.Concat(slices.Collect(maps.Keys(j.held)), changed, j.backlog))
+	held := slices.Collect(maps.Keys(j.held))
+	j.backlog = withoutRepeats(slices.Concat(held, changed, j.backlog))
 	return removed, nil
 }
 

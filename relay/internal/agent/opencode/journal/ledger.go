@@ -69,19 +69,21 @@ func readLedger(file string) (l *ledger, err error) {
 func (l *ledger) note(record gjson.Result) {
 	switch record.Get("type").Str {
 	case opencode.TypeSession:
-		l.session, l.forkedFrom = strings.TrimSpace(record.Raw), record.Get("forkedFrom").Str
+		l.session = strings.TrimSpace(record.Raw)
+		l.forkedFrom = record.Get("forkedFrom").Str
 	case opencode.TypeMessage:
 		id := strings.Clone(record.Get("id").Str)
 		e := l.entryOf(id)
 		for _, part := range record.Get("parts").Array() {
-			e.parts[strings.Clone(part.Get("id").Str)] = !part.Get("running").Bool()
+			id := strings.Clone(part.Get("id").Str)
+			e.parts[id] = !part.Get("running").Bool()
 		}
 		if record.Get("done").Bool() {
 			l.finish(id, record.Get("info.role").Str)
 		}
 	case opencode.TypeRemoved:
 		for _, id := range record.Get("ids").Array() {
-			l.remove(id.Str)
+			l.remove(strings.Clone(id.Str))
 		}
 	}
 }

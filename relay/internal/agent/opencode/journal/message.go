@@ -35,7 +35,8 @@ func (w *writer) readMessage(id string) (m message) {
 
 // addMessage adds what is final of a message, and not yet in the journal.
 func (w *writer) addMessage(item listed, isLast bool) {
-	if e := w.messages[item.id]; e != nil && (e.parts == nil || e.isRemoved) {
+	known := w.messages[item.id]
+	if known != nil && (known.parts == nil || known.isRemoved) {
 		return
 	}
 	m := item.undone
