@@ -134,16 +134,8 @@ func readPacked(t *testing.T, packer Packer) {
 		return slices.DeleteFunc(slices.Clone(segments), func(s store.Segment) bool { return s.File != id }), nil
 	}}
 	sizes := []int{
-		1,
-		packFrameSize - 1,
-		7,
-		MaxPacked,
-		MaxPacked,
-		MaxPacked,
-		MaxPacked,
-		300,
-		MaxPacked + 1,
-		3*frameSize + 5,
+		1, packFrameSize - 1, 7, MaxPacked, MaxPacked, MaxPacked, MaxPacked, 300, // packed
+		MaxPacked + 1, 3*frameSize + 5,
 	}
 	for i, size := range sizes {
 		data := numbered(size + i)[i:]

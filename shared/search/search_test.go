@@ -70,9 +70,9 @@ func TestPostgresFindsWhatPeopleSearchFor(t *testing.T) {
 			q, found := parse(t, text), false
 			for _, row := range search.Split(c.text) {
 				var hit bool
-				if err := conn.QueryRow(t.Context(), `SELECT array_to_tsvector($1::text[]) @@ $2::tsquery AND $3::text ~ ALL($4::text[])`,
-					search.Tokens(row), q.TSQuery, row, q.Patterns).
-					Scan(&hit); err != nil {
+				const query = `SELECT array_to_tsvector($1::text[]) @@ $2::tsquery AND $3::text ~ ALL($4::text[])`
+				err := conn.QueryRow(t.Context(), query, search.Tokens(row), q.TSQuery, row, q.Patterns).Scan(&hit)
+				if err != nil {
 					t.Fatalf("%q: %v", text, err)
 				}
 				found = found || hit

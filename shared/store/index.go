@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -48,6 +47,21 @@ func (s *Store) Index(ctx context.Context, fn func(*IndexTx) error) error {
 	}
 }
 
+// putFile inserts a file's row, or updates one that is still at the version $5. A purged file keeps its folder.
+const putFile = `
+	INSERT INTO files AS f (id, root_id, key, generation, version, entry, superseded,
+		path, kind, conversation, part, dir, cwd, on_disk, written_at, stamp,
+		size, stored, sha256, hash_state, edges, loose, parser, info, spoken, parser_version, details)
+	VALUES ($1, $2, $3, $4, $5::bigint + 1, $6, $7,
+		$8, $9, $10, $11, $12, $13, $14, $15, $16,
+		$17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27)
+	ON CONFLICT (id) DO UPDATE SET version = $5 + 1, superseded = $7,
+		path = $8, kind = $9, conversation = $10, part = $11, dir = $12,
+		cwd = CASE WHEN f.purged_at IS NULL THEN $13 ELSE f.cwd END, on_disk = $14, written_at = $15, stamp = $16,
+		size = $17, stored = $18, sha256 = $19, hash_state = $20, edges = $21, loose = $22,
+		parser = $23, info = $24, spoken = $25, parser_version = $26, details = $27
+	WHERE f.version = $5`
+
 // PutFiles writes what a scan knows of each file, or returns [ErrStale] if a row is no longer at its file's
 // Version. The Version of a new file is 0. The rows get the next.
 func (ix *IndexTx) PutFiles(ctx context.Context, files []File) error {
@@ -57,46 +71,13 @@ func (ix *IndexTx) PutFiles(ctx context.Context, files []File) error {
 		if err != nil {
 			return err
 		}
-		batch.Queue(
-			`
-			INSERT INTO files AS f (id, root_id, key, generation, version, entry, superseded, path, kind, conversation, part, dir, cwd,
-				on_disk, written_at, stamp, size, stored, sha256, hash_state, edges, loose, parser, info, spoken, parser_version,
-				details)
-			VALUES ($1, $2, $3, $4, $5::bigint + 1, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26,
-				$27)
-			ON CONFLICT (id) DO UPDATE SET version = $5 + 1, superseded = $7, path = $8, kind = $9, conversation = $10, part = $11, dir = $12,
-				cwd = CASE WHEN f.purged_at IS NULL THEN $13 ELSE f.cwd END, on_disk = $14, written_at = $15, stamp = $16, size = $17,
-				stored = $18, sha256 = $19, hash_state = $20, edges = $21, loose = $22, parser = $23, info = $24, spoken = $25,
-				parser_version = $26, details = $27
-			WHERE f.version = $5`,
-			f.ID,
-			f.RootID,
-			f.Key,
-			f.Generation,
-			f.Version,
-			f.Entry,
-			f.Superseded,
-			f.Path,
-			f.Kind,
-			f.Conversation,
-			f.Part,
-			f.Dir,
-			f.Info.Cwd,
-			f.OnDisk,
-			f.WrittenAt,
-			f.Stamp,
-			f.Size,
-			f.Stored,
-			f.SHA256,
-			f.HashState,
-			f.Edges,
-			f.Loose,
-			stored.parser,
-			stored.info,
-			f.Spoken,
-			f.Info.Version,
-			stored.details,
-		).Exec(mustTouch)
+		values := []any{
+			f.ID, f.RootID, f.Key, f.Generation, f.Version, f.Entry, f.Superseded,
+			f.Path, f.Kind, f.Conversation, f.Part, f.Dir, f.Info.Cwd, f.OnDisk, f.WrittenAt, f.Stamp,
+			f.Size, f.Stored, f.SHA256, f.HashState, f.Edges, f.Loose,
+			stored.parser, stored.info, f.Spoken, f.Info.Version, stored.details,
+		}
+		batch.Queue(putFile, values...).Exec(mustTouch)
 	}
 	return ix.tx.SendBatch(ctx, batch).Close()
 }
@@ -149,8 +130,10 @@ func (ix *IndexTx) PutNames(ctx context.Context, names []Name) ([]uuid.UUID, err
 		return nil, nil
 	}
 	return column[uuid.UUID](ctx, ix.tx, `
-		INSERT INTO names SELECT DISTINCT ON (1, 2) * FROM jsonb_to_recordset($1) n("Conversation" uuid, "RootID" bigint, "Title" text, "WrittenAt" timestamptz)
-		WHERE NOT coalesce((SELECT bool_and(purged_at IS NOT NULL) FROM files WHERE conversation = "Conversation" AND kind = 'primary'), false)
+		INSERT INTO names SELECT DISTINCT ON (1, 2) *
+		FROM jsonb_to_recordset($1) n("Conversation" uuid, "RootID" bigint, "Title" text, "WrittenAt" timestamptz)
+		WHERE NOT coalesce((SELECT bool_and(purged_at IS NOT NULL) FROM files
+			WHERE conversation = "Conversation" AND kind = 'primary'), false)
 		ORDER BY 1, 2, 4 DESC
 		ON CONFLICT (conversation, root_id) DO UPDATE SET title = excluded.title, written_at = excluded.written_at
 		WHERE names.title <> excluded.title RETURNING conversation`, names)
@@ -179,14 +162,19 @@ func (ix *IndexTx) Families(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID
 	for _, id := range ids {
 		families[id] = &Family{}
 	}
-	files, err1 := listFiles(
-		ctx,
-		ix.tx,
-		fileQuery+` WHERE conversation = ANY($1) AND (purged_at IS NULL OR retained) ORDER BY f.id`,
-		ids,
-	)
-	names, err2 := list[Name](ctx, ix.tx, namesQuery, ids)
-	entries, err3 := listEntries(ctx, ix.tx, `SELECT * FROM conversations WHERE id = ANY($1)`, ids)
+	const readable = ` WHERE conversation = ANY($1) AND (purged_at IS NULL OR retained) ORDER BY f.id`
+	files, err := listFiles(ctx, ix.tx, fileQuery+readable, ids)
+	if err != nil {
+		return nil, err
+	}
+	names, err := list[Name](ctx, ix.tx, namesQuery, ids)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := listEntries(ctx, ix.tx, `SELECT * FROM conversations WHERE id = ANY($1)`, ids)
+	if err != nil {
+		return nil, err
+	}
 	for _, f := range files {
 		families[f.Conversation].Files = append(families[f.Conversation].Files, f)
 	}
@@ -195,9 +183,6 @@ func (ix *IndexTx) Families(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID
 	}
 	for _, c := range entries {
 		families[c.ID].Entries = append(families[c.ID].Entries, c)
-	}
-	if err := cmp.Or(err1, err2, err3); err != nil {
-		return nil, err
 	}
 	return families, ix.noteStrangers(ctx, families)
 }
@@ -223,27 +208,14 @@ type Comparison struct {
 
 // Comparison returns what was last recorded of two files, given in either order.
 func (ix *IndexTx) Comparison(ctx context.Context, a, b FileID) (Comparison, error) {
-	return one[Comparison](
-		ctx,
-		ix.tx,
-		nil,
-		`SELECT same, diverged FROM comparisons WHERE a = $1 AND b = $2`,
-		min(a, b),
-		max(a, b),
-	)
+	const query = `SELECT same, diverged FROM comparisons WHERE a = $1 AND b = $2`
+	return one[Comparison](ctx, ix.tx, nil, query, min(a, b), max(a, b))
 }
 
 // PutComparison records how far two files agree.
 func (ix *IndexTx) PutComparison(ctx context.Context, a, b FileID, c Comparison) error {
-	return exec(
-		ctx,
-		ix.tx,
-		`INSERT INTO comparisons VALUES ($1, $2, $3, $4) ON CONFLICT (a, b) DO UPDATE SET same = $3, diverged = $4`,
-		min(a, b),
-		max(a, b),
-		c.Same,
-		c.Diverged,
-	)
+	return exec(ctx, ix.tx, `INSERT INTO comparisons VALUES ($1, $2, $3, $4)
+		ON CONFLICT (a, b) DO UPDATE SET same = $3, diverged = $4`, min(a, b), max(a, b), c.Same, c.Diverged)
 }
 
 // EntryChange replaces the entries of some conversations.
@@ -252,83 +224,48 @@ type EntryChange struct {
 	Moved    []File // files whose Entry changed, or that are back out of the trash
 }
 
-// ReplaceEntries applies s, and announces the conversations.
-func (ix *IndexTx) ReplaceEntries(ctx context.Context, s EntryChange) error {
+// ReplaceEntries applies a change, and announces the conversations.
+func (ix *IndexTx) ReplaceEntries(ctx context.Context, change EntryChange) error {
 	batch := &pgx.Batch{}
 	var ids []uuid.UUID
-	for _, c := range slices.Concat(s.Old, s.New) {
+	for _, c := range slices.Concat(change.Old, change.New) {
 		ids = append(ids, c.ID)
 	}
 	batch.Queue(`DELETE FROM conversations WHERE id = ANY($1)`, ids)
 	batch.Queue(announceChanges, ConversationChanged, ids) // Postgres drops the repeats
-	for _, f := range s.Moved {
-		batch.Queue(
-			`UPDATE files SET entry = $2, trashed_at = $3, trashed_size = $4 WHERE id = $1`,
-			f.ID,
-			f.Entry,
-			f.TrashedAt,
-			f.TrashedSize,
-		)
+	for _, f := range change.Moved {
+		batch.Queue(`UPDATE files SET entry = $2, trashed_at = $3, trashed_size = $4 WHERE id = $1`,
+			f.ID, f.Entry, f.TrashedAt, f.TrashedSize)
 	}
-	titles := retitle(batch, s.Old, s.New)
+	titles := retitle(batch, change.Old, change.New)
 	if err := ix.tx.SendBatch(ctx, batch).Close(); err != nil {
 		return err
 	}
 	if err := ix.AddMessages(ctx, titles); err != nil {
 		return err
 	}
-	return copyRows(
-		ctx,
-		ix.tx,
-		"conversations",
-		`copy id at agent node root_id generation dir cwd places title named summary git_branch
-		model user_prompts assistant_msgs tool_uses lines unknown_lines broken_lines skipped_lines size_bytes context_tokens first_ts last_ts
-		written_at last_api_error forked_from continued_in interactive resumable on_disk pieces needs awaits trashed_at
-		current_cwd plain_summary native_id`,
-		s.New,
-		func(c Conversation) []any {
-			return []any{
-				c.Copy,
-				c.ID,
-				c.At,
-				c.Agent,
-				c.Node,
-				c.RootID,
-				c.Generation,
-				c.Dir,
-				c.Cwd,
-				c.Places,
-				c.Title,
-				c.Named,
-				c.Summary,
-				c.GitBranch,
-				c.Model,
-				c.UserPrompts,
-				c.AssistantMsgs,
-				c.ToolUses,
-				c.Lines,
-				c.UnknownLines,
-				c.BrokenLines,
-				c.SkippedLines,
-				c.SizeBytes,
-				c.ContextTokens,
-				c.FirstTs,
-				c.LastTs,
-				c.WrittenAt,
-				c.LastAPIError,
-				c.ForkedFrom,
-				c.ContinuedIn,
-				c.Interactive,
-				c.Resumable,
-				c.OnDisk,
-				c.Pieces,
-				append([]FileID{}, c.Needs...),
-				c.Awaits,
-				c.TrashedAt,
-				c.CurrentCwd,
-				unlessSame(c.PlainSummary, c.Summary),
-				c.NativeID,
-			}
-		},
-	)
+	return copyRows(ctx, ix.tx, "conversations", entryColumns, change.New, entryValues)
+}
+
+// entryColumns has the same lines as [entryValues].
+const entryColumns = `copy id native_id at agent node root_id generation
+	dir cwd current_cwd places git_branch model
+	title named summary plain_summary
+	user_prompts assistant_msgs tool_uses size_bytes context_tokens
+	lines unknown_lines broken_lines skipped_lines
+	first_ts last_ts written_at trashed_at last_api_error
+	forked_from continued_in interactive resumable on_disk
+	pieces needs awaits`
+
+func entryValues(c Conversation) []any {
+	return []any{
+		c.Copy, c.ID, c.NativeID, c.At, c.Agent, c.Node, c.RootID, c.Generation,
+		c.Dir, c.Cwd, c.CurrentCwd, c.Places, c.GitBranch, c.Model,
+		c.Title, c.Named, c.Summary, unlessSame(c.PlainSummary, c.Summary),
+		c.UserPrompts, c.AssistantMsgs, c.ToolUses, c.SizeBytes, c.ContextTokens,
+		c.Lines, c.UnknownLines, c.BrokenLines, c.SkippedLines,
+		c.FirstTs, c.LastTs, c.WrittenAt, c.TrashedAt, c.LastAPIError,
+		c.ForkedFrom, c.ContinuedIn, c.Interactive, c.Resumable, c.OnDisk,
+		c.Pieces, append([]FileID{}, c.Needs...), c.Awaits, // needs is never null
+	}
 }

@@ -64,7 +64,8 @@ func (x *OutputIndexer) Add(blocks []OutputBlock, outputs []transcript.Output, u
 	)
 	finish := func() {
 		minSize := 0
-		if block.growing = x.Growing; block.growing {
+		block.growing = x.Growing
+		if block.growing {
 			minSize = growingFilter
 		}
 		block.Filter = builder.Finish(minSize)
@@ -75,8 +76,8 @@ func (x *OutputIndexer) Add(blocks []OutputBlock, outputs []transcript.Output, u
 			continue
 		}
 		isNewRecord := o.Offset >= block.Stop
-		if builder != nil && isNewRecord &&
-			(o.Offset/blockSpan > block.Start/blockSpan || builder.Size() >= blockFilter) {
+		isPastSpan := o.Offset/blockSpan > block.Start/blockSpan
+		if builder != nil && isNewRecord && (isPastSpan || builder.Size() >= blockFilter) {
 			finish()
 		}
 		o.Time = cmp.Or(o.Time, undated).Truncate(time.Microsecond) // as Postgres keeps it
@@ -121,7 +122,8 @@ func (x *OutputIndexer) AddSpill(blocks []OutputBlock, name string, data []byte,
 	const tailLength = 1 << 10
 	text := x.spillTail + string(data)
 	x.spill.Add(transcript.Uncoloured(text))
-	if x.spillTail = text[max(len(text)-tailLength, 0):]; !last {
+	x.spillTail = text[max(len(text)-tailLength, 0):]
+	if !last {
 		return blocks
 	}
 	block := newOutputBlock(x.File, x.Source, 0)

@@ -39,19 +39,13 @@ func (ix *IndexTx) ReplaceOutputs(ctx context.Context, stretches []Stretch, bloc
 			return err
 		}
 	}
-	return copyRows(
-		ctx,
-		ix.tx,
-		"output_blocks",
-		"id file source start stop first_at last_at filter spill spills outputs",
-		rows,
-		func(b OutputBlock) []any {
-			return []any{
-				b.ID, int64(b.File), int64(b.Source), b.Start, b.Stop, b.FirstAt, b.LastAt,
-				[]byte(b.Filter), b.Spill, b.Spills, []byte(b.Outputs),
-			}
-		},
-	)
+	const columns = "id file source start stop first_at last_at filter spill spills outputs"
+	return copyRows(ctx, ix.tx, "output_blocks", columns, rows, func(b OutputBlock) []any {
+		return []any{
+			b.ID, int64(b.File), int64(b.Source), b.Start, b.Stop, b.FirstAt, b.LastAt,
+			[]byte(b.Filter), b.Spill, b.Spills, []byte(b.Outputs),
+		}
+	})
 }
 
 // mergeWithLast extends a block back over its file's last one, if there is room for both.

@@ -10,25 +10,15 @@ import (
 
 // Tracked returns the latest generation of each file of a root, with only the fields that tell whether it changed.
 func (s *Store) Tracked(ctx context.Context, root int64) ([]File, error) {
-	return list[File](
-		ctx,
-		s.pool,
-		`SELECT id, key, path, kind, conversation, dir, on_disk, stamp FROM files WHERE root_id = $1 AND NOT superseded`,
-		root,
-	)
+	return list[File](ctx, s.pool, `SELECT id, key, path, kind, conversation, dir, on_disk, stamp FROM files
+		WHERE root_id = $1 AND NOT superseded`, root)
 }
 
 // Loose returns a node's files that have been appended to n times since they were merged, or at all if the last time
 // was before quiet.
 func (s *Store) Loose(ctx context.Context, node string, n int, quiet time.Time) ([]File, error) {
-	return listFiles(
-		ctx,
-		s.pool,
-		fileQuery+` WHERE loose > 0 AND (loose >= $2 OR written_at < $3) AND r.node = $1 AND purged_at IS NULL`,
-		node,
-		n,
-		quiet,
-	)
+	const isDue = ` WHERE loose > 0 AND (loose >= $2 OR written_at < $3) AND r.node = $1 AND purged_at IS NULL`
+	return listFiles(ctx, s.pool, fileQuery+isDue, node, n, quiet)
 }
 
 // FilesAbout returns every file that belongs to a conversation or did, the purged ones too.
@@ -46,7 +36,8 @@ func (s *Store) NewestIn(ctx context.Context, agent, node, cwd string, limit int
 		GROUP BY id ORDER BY 2 DESC, 1 LIMIT $3`, agent, Place(node, cwd), limit, node, cwd)
 }
 
-const addGarbage = `INSERT INTO garbage VALUES ($1, $2, now() + $3::interval) ON CONFLICT (file, key) DO UPDATE SET due = excluded.due`
+const addGarbage = `INSERT INTO garbage VALUES ($1, $2, now() + $3::interval)
+	ON CONFLICT (file, key) DO UPDATE SET due = excluded.due`
 
 // AddGarbage has a blob deleted after a while, unless it is a listed segment by then.
 func (s *Store) AddGarbage(ctx context.Context, after time.Duration, g Garbage) error {
@@ -68,22 +59,14 @@ func (s *Store) SwapSegments(
 			file.ID, file.Version, file.Loose).Exec(mustTouch)
 		for _, m := range made {
 			batch.Queue(`DELETE FROM segments WHERE file = $1 AND start >= $2 AND stop <= $3`, m.File, m.Start, m.Stop)
-			batch.Queue(
-				`INSERT INTO segments VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
-				m.File,
-				m.Start,
-				m.Stop,
-				m.Sum,
-				m.Stored,
-			)
+			batch.Queue(`INSERT INTO segments VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
+				m.File, m.Start, m.Stop, m.Sum, m.Stored)
 		}
 		for _, g := range replaced {
 			batch.Queue(addGarbage, g.File, g.Key, after)
 		}
-		batch.Queue(
-			`UPDATE files SET stored = (SELECT coalesce(sum(stored), 0) FROM segments WHERE file = $1) WHERE id = $1`,
-			file.ID,
-		)
+		batch.Queue(`UPDATE files SET stored = (SELECT coalesce(sum(stored), 0) FROM segments WHERE file = $1)
+			WHERE id = $1`, file.ID)
 		return ix.tx.SendBatch(ctx, batch).Close()
 	})
 }

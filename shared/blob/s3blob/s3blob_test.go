@@ -67,8 +67,8 @@ func TestOnMinIO(t *testing.T) {
 		if err := open(t, bucket).PutStream(t.Context(), "k", broken); !errors.Is(err, io.ErrClosedPipe) {
 			t.Fatalf("error = %v", err)
 		}
-		out, err := srv.Client().
-			ListMultipartUploads(t.Context(), &s3.ListMultipartUploadsInput{Bucket: &bucket, Prefix: new("some/prefix/k")})
+		request := &s3.ListMultipartUploadsInput{Bucket: &bucket, Prefix: new("some/prefix/k")}
+		out, err := srv.Client().ListMultipartUploads(t.Context(), request)
 		if err != nil || len(out.Uploads) > 0 {
 			t.Errorf("open uploads: %+v, error %v", out, err)
 		}
