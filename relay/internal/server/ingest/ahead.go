@@ -37,8 +37,11 @@ func (o *opener) advance(taken int) {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for o.next = max(o.next, taken); o.next < min(taken+filesAhead, len(o.targets)); o.next++ {
-		if t := o.targets[o.next]; t.unseen && len(o.early) < 2*filesAhead {
+	end := min(taken+filesAhead, len(o.targets))
+	for o.next = max(o.next, taken); o.next < end; o.next++ {
+		t := o.targets[o.next]
+		hasRoom := len(o.early) < 2*filesAhead // a file that its worker skips stays until the end
+		if t.unseen && hasRoom {
 			opened := make(chan *diskFile, 1)
 			o.early[t] = opened
 			go func() { opened <- openWithHead(o.ctx, t) }()

@@ -38,7 +38,8 @@ type batch struct {
 func (b *batch) full() bool { return b.bytes >= batchBytes }
 
 func (b *batch) put(f store.File) {
-	b.files, b.touched = append(b.files, f), append(b.touched, f.Conversation, idOf(f.Part))
+	b.files = append(b.files, f)
+	b.touched = append(b.touched, f.Conversation, idOf(f.Part))
 }
 
 // indexer commits batches.

@@ -42,28 +42,11 @@ func TestTheClaudeCorpusHasItsExpectedFigures(t *testing.T) {
 		}
 		primaries++
 		content := read(r.claude + "/projects/" + name)
-		expect(
-			t,
-			index.Get(`#(id=="`+id+`")#|#(dir=="`+dir+`")`),
-			"agent",
-			"claude",
-			"node",
-			"one",
-			"onDisk",
-			"true",
-			"active",
-			"false",
-			"userPrompts",
-			want.Get("in_file.prompts").Raw,
-			"assistantMsgs",
-			want.Get("in_file.api_messages").Raw,
-			"toolUses",
-			want.Get("in_file.tool_uses").Raw,
-			"sizeBytes",
-			strconv.Itoa(len(content)),
-			"lines",
-			strconv.Itoa(strings.Count(content, "\n")),
-		)
+		expect(t, index.Get(`#(id=="`+id+`")#|#(dir=="`+dir+`")`),
+			"agent", "claude", "node", "one", "onDisk", "true", "active", "false",
+			"userPrompts", want.Get("in_file.prompts").Raw, "assistantMsgs", want.Get("in_file.api_messages").Raw,
+			"toolUses", want.Get("in_file.tool_uses").Raw, "sizeBytes", strconv.Itoa(len(content)),
+			"lines", strconv.Itoa(strings.Count(content, "\n")))
 		for _, prompt := range texts(want.Get("own_prompts")) {
 			if hits := r.search(`"`+prompt+`"`, "&role=user"); !hits.Get(`#(sid=="` + id + `")`).Exists() {
 				t.Errorf("%q is not found in %s: %s", prompt, id, hits.Raw)
@@ -75,49 +58,19 @@ func TestTheClaudeCorpusHasItsExpectedFigures(t *testing.T) {
 		same(t, id+" output tokens", r.usage(uuid.MustParse(id)).Get("outputTokens").Int(), want)
 	}
 	totals := expected.Get("unique_totals")
-	expect(
-		t,
-		r.Get("/api/usage?by=model").Get("totals"),
-		"inputTokens",
-		totals.Get("input_tokens").Raw,
-		"outputTokens",
-		totals.Get("output_tokens").Raw,
-		"cacheReadTokens",
-		totals.Get("cache_read_input_tokens").Raw,
-		"cacheCreationTokens",
-		totals.Get("cache_creation_input_tokens").Raw,
-	)
-	expect(
-		t,
-		r.Get("/api/transcripts/stats"),
-		"kinds.primary",
-		strconv.Itoa(primaries),
-		"kinds.subagent",
-		"2",
-		"kinds.unknown",
-		"0",
-		"orphans",
-		"0",
-		"parents",
-		"2",
-		"fanOut.max",
-		"1",
-		"alert",
-		"false",
-	)
-	expect(
-		t,
-		r.Get("/api/nodes"),
-		"nodes.0.indexing.done",
-		strconv.Itoa(primaries+2),
-		"nodes.0.indexing.total",
-		strconv.Itoa(primaries+2),
-		"nodes.0.roots.#.status",
-		`["ok","absent"]`,
-	)
+	expect(t, r.Get("/api/usage?by=model").Get("totals"),
+		"inputTokens", totals.Get("input_tokens").Raw, "outputTokens", totals.Get("output_tokens").Raw,
+		"cacheReadTokens", totals.Get("cache_read_input_tokens").Raw,
+		"cacheCreationTokens", totals.Get("cache_creation_input_tokens").Raw)
+	expect(t, r.Get("/api/transcripts/stats"),
+		"kinds.primary", strconv.Itoa(primaries), "kinds.subagent", "2", "kinds.unknown", "0", "orphans", "0",
+		"parents", "2", "fanOut.max", "1", "alert", "false")
+	expect(t, r.Get("/api/nodes"),
+		"nodes.0.indexing.done", strconv.Itoa(primaries+2), "nodes.0.indexing.total", strconv.Itoa(primaries+2),
+		"nodes.0.roots.#.status", `["ok","absent"]`)
 }
 
-// T3 too: input leaves out what was cached.
+// Input leaves out what was cached.
 func TestTheCodexCorpusHasItsExpectedFigures(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
@@ -144,12 +97,9 @@ func TestTheCodexCorpusHasItsExpectedFigures(t *testing.T) {
 		}
 		entry, usage := r.entry(threadOf(key)), r.usage(threadOf(key))
 		counted, paid := append(inherits[key], key), append(billed[key], key)
-		same(
-			t,
-			key+" counts",
+		same(t, key+" counts",
 			[]int64{entry.Get("userPrompts").Int(), entry.Get("assistantMsgs").Int(), entry.Get("toolUses").Int()},
-			[]int64{sum("prompts.#", counted...), sum("assistant_messages", counted...), sum("tool_calls", counted...)},
-		)
+			[]int64{sum("prompts.#", counted...), sum("assistant_messages", counted...), sum("tool_calls", counted...)})
 		same(
 			t,
 			key+" tokens",
@@ -185,7 +135,6 @@ func TestACodexForkGainsItsHistoryWhenItsAncestorsArrive(t *testing.T) {
 	expect(t, r.entry(threadOf("emptyfork")), "title", "First question")
 }
 
-// T11
 func TestACompressedOrArchivedRolloutIsStillOneConversation(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

@@ -77,10 +77,14 @@ func (s *restorer) deleteFiles(ctx context.Context, r *root, id uuid.UUID) error
 		if isAwaited || isBesideLiveTranscript {
 			f.OnDisk, f.Stamp = false, 0 // so the scan takes it for one that was put back
 			w.batch.put(f)
-		} else if err := r.files.Remove(ctx, r.Path, r.removalOf(f)); errors.Is(err, machine.ErrFileChanged) {
-			continue // the scan deals with it
-		} else if err != nil {
-			return err
+		} else {
+			err := r.files.Remove(ctx, r.Path, r.removalOf(f))
+			if errors.Is(err, machine.ErrFileChanged) {
+				continue // the scan deals with it
+			}
+			if err != nil {
+				return err
+			}
 		}
 		if err := s.db.MarkPurgeDone(ctx, f.ID); err != nil {
 			return err
@@ -100,7 +104,7 @@ func (r *root) removalOf(f store.File) machine.Removal {
 	if twin := r.entryAt(f.Path + ".zst"); twin.file.Key == f.Key {
 		removal.Twins = []string{twin.path}
 	}
-	for dir := path.Dir(f.Path); r.entryAt(dir+"/_").file.Conversation != ""; dir = path.Dir(dir) {
+	for dir := path.Dir(f.Path); r.placeInside(dir).conversation != ""; dir = path.Dir(dir) {
 		removal.Folders = append(removal.Folders, dir)
 	}
 	return removal

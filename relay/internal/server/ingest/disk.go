@@ -86,7 +86,8 @@ func (d *diskFile) from(offset int64) (r io.Reader, err error) {
 		}
 	}
 	// The decoder asks for a few bytes at a time, and each read is a call to the machine.
-	if err := d.decoder.Reset(bufio.NewReaderSize(io.NewSectionReader(d, 0, d.Size), readAhead)); err != nil {
+	buffered := bufio.NewReaderSize(io.NewSectionReader(d, 0, d.Size), readAhead)
+	if err := d.decoder.Reset(buffered); err != nil {
 		return nil, err
 	}
 	r = decompressed{d.decoder}
@@ -101,7 +102,8 @@ type decompressed struct{ io.Reader }
 
 func (d decompressed) Read(p []byte) (int, error) {
 	n, err := d.Reader.Read(p)
-	if _, ofDisk := errors.AsType[*fs.PathError](err); err != nil && !errors.Is(err, io.EOF) && !ofDisk {
+	_, ofDisk := errors.AsType[*fs.PathError](err)
+	if err != nil && !errors.Is(err, io.EOF) && !ofDisk {
 		err = fmt.Errorf("%w (%s)", errDamaged, err.Error())
 	}
 	return n, err
@@ -119,18 +121,19 @@ func (d *diskFile) edges(size int64) int64 {
 		}
 		sum = crc32.Update(sum, crc32.IEEETable, edge)
 	}
-	return 1<<32 | int64(sum)
+	return 1<<32 | int64(sum) // never 0
 }
 
 // startsWith reports whether the content starts with the bytes that f has staged.
 func (d *diskFile) startsWith(f store.File, thorough bool) (bool, error) {
-	switch {
-	case !d.compressed && d.Size < f.Size:
+	if !d.compressed && d.Size < f.Size {
 		return false, nil
-	case !thorough && d.Size > f.Size && f.Edges != 0 && f.Edges == d.edges(f.Size):
+	}
+	edgesWillDo := !thorough && d.Size > f.Size && f.Edges != 0
+	if edgesWillDo && f.Edges == d.edges(f.Size) {
 		return true, nil
 	}
-	if !d.compressed && d.content == d.file {
+	if !d.compressed && d.content == d.file { // the machine hashes it, so that its bytes need not cross a link
 		d.bytesRead.Add(f.Size)
 		sum, err := d.file.Digest(f.Size)
 		return bytes.Equal(sum, f.SHA256), err

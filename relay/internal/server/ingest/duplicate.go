@@ -33,8 +33,8 @@ func (s *restorer) Duplicate(
 		return err
 	}
 	if len(files) == 0 || files[0].PurgedAt != nil {
-		return fault.Conflict("the history that this fork began with has been deleted; start a new session").
-			WithCode("transcript_not_found")
+		const message = "the history that this fork began with has been deleted; start a new session"
+		return fault.Conflict(message).WithCode("transcript_not_found")
 	}
 	source := files[0]
 	content, err := s.archive.Open(ctx, source, 0)

@@ -73,12 +73,8 @@ func TestABlankFileIsListedOnlyOnceItHasARecordOrASubagent(t *testing.T) {
 	r.say(blank, "\uFEFF\r\n")
 	r.rescan()
 	expect(t, r.index(""), "sessions.#", "0")
-	same(
-		t,
-		"its id is taken",
-		must(r.Find(r.ctx, blank.id)),
-		Found{Exists: true, Empty: true, Agent: "claude", Account: "work"},
-	)
+	same(t, "its id is taken",
+		must(r.Find(r.ctx, blank.id)), Found{Exists: true, Empty: true, Agent: "claude", Account: "work"})
 
 	r.say(grows, grows.turn("hello"))
 	write(r.claude+"/"+delegates.folder()+"/subagents/agent-a1.jsonl", delegates.turn("look around"))
@@ -145,17 +141,10 @@ func TestUsageLeavesOutOnlyTheExcludedTranscriptsThatWereNeverIndexed(t *testing
 func TestUsageIsPricedByTierAndIsIncompleteForASpeedWithoutAPrice(t *testing.T) {
 	t.Parallel()
 	r, c := newRig(t), newChat(shop)
-	r.say(
-		c,
-		c.user("hello"),
+	r.say(c, c.user("hello"),
 		c.replyAs("short", "a", fields{"input_tokens": 150_000}),
-		c.replyAs(
-			"short too",
-			"b",
-			fields{"input_tokens": 150_000},
-		),
-		c.replyAs("long", "c", fields{"input_tokens": 250_000}),
-	)
+		c.replyAs("short too", "b", fields{"input_tokens": 150_000}),
+		c.replyAs("long", "c", fields{"input_tokens": 250_000}))
 	r.rescan()
 	// The second range is summed from the replies, not from the quarters of an hour.
 	for _, query := range []string{"", "?from=2001-01-01T00:00:01Z"} {
@@ -194,10 +183,6 @@ func TestFoldersAreListedInAlphabeticalOrderWhateverTheirCase(t *testing.T) {
 	r.rescan()
 	first := r.Get("/api/transcripts/populations?limit=2")
 	expect(t, first, "populations.#.cwd", `["/apps","/Mail"]`)
-	expect(
-		t,
-		r.Get("/api/transcripts/populations?cursor="+first.Get("nextCursor").Str),
-		"populations.#.cwd",
-		`["/Zoo"]`,
-	)
+	expect(t, r.Get("/api/transcripts/populations?cursor="+first.Get("nextCursor").Str),
+		"populations.#.cwd", `["/Zoo"]`)
 }

@@ -39,17 +39,13 @@ func (s *stager) Find(ctx context.Context, id uuid.UUID) (Found, error) {
 		return Found{}, err
 	}
 	if len(entries) == 0 {
-		// A purged or blank file that is still on the disk keeps its id from being used again.
-		if i := slices.IndexFunc(files, func(f store.File) bool { return s.tracker.isHere(f) && f.OnDisk }); i >= 0 {
-			return Found{
-				Exists:  true,
-				Empty:   true,
-				Trashed: files[i].PurgedAt != nil,
-				Agent:   files[i].Agent,
-				Account: files[i].Account,
-			}, nil
+		i := slices.IndexFunc(files, func(f store.File) bool { return s.tracker.isHere(f) && f.OnDisk })
+		if i < 0 {
+			return Found{}, errUnreadable(problem)
 		}
-		return Found{}, errUnreadable(problem)
+		// A purged or blank file that is still on the disk keeps its id from being used again.
+		f := files[i]
+		return Found{Exists: true, Empty: true, Trashed: f.PurgedAt != nil, Agent: f.Agent, Account: f.Account}, nil
 	}
 	c := choose(entries, func(model.Conversation) bool { return false })
 	found := Found{
@@ -62,15 +58,13 @@ func (s *stager) Find(ctx context.Context, id uuid.UUID) (Found, error) {
 	}
 	files = slices.DeleteFunc(files, func(f store.File) bool { return f.Entry != c.Copy || !s.tracker.isHere(f) })
 	if len(files) > 0 {
-		found.Account = slices.MaxFunc(files, func(a, b store.File) int {
-			return cmp.Or(
-				a.Info.Last.Compare(b.Info.Last),
-				cmp.Compare(a.Size, b.Size),
-				a.WrittenAt.Compare(b.WrittenAt),
-			)
-		}).Account
+		found.Account = slices.MaxFunc(files, oldestFirst).Account
 	}
 	return found, nil
+}
+
+func oldestFirst(a, b store.File) int {
+	return cmp.Or(a.Info.Last.Compare(b.Info.Last), cmp.Compare(a.Size, b.Size), a.WrittenAt.Compare(b.WrittenAt))
 }
 
 // Copies is what the index has of a conversation's copies.
@@ -105,8 +99,8 @@ func errUnreadable(problem error) error {
 	if problem == nil {
 		return nil
 	}
-	return fault.Unavailable("the agent's transcripts cannot all be read (%s); mend that and try again", storable(problem.Error())).
-		WithCause(problem)
+	const message = "the agent's transcripts cannot all be read (%s); mend that and try again"
+	return fault.Unavailable(message, storable(problem.Error())).WithCause(problem)
 }
 
 // choose returns the entry to carry on from: the first that can be resumed, and among those the first that is preferred.
@@ -132,7 +126,8 @@ func (s *stager) stageHistory(ctx context.Context, id uuid.UUID) (entries []mode
 		more = false
 		for _, c := range entries {
 			if c.Awaits != nil && !sel.conversations[c.Awaits.String()] {
-				sel.conversations[c.Awaits.String()], more = true, true
+				sel.conversations[c.Awaits.String()] = true
+				more = true
 			}
 		}
 	}
@@ -157,7 +152,8 @@ func (s *stager) stageForks(ctx context.Context, files []store.File) error {
 	owners := map[string]string{} // by the ids that a fork may name them by
 	for _, f := range files {
 		if r := s.tracker.rootByID(f.RootID); r != nil && r.entryAt(f.Path).file.Chained {
-			owners[idText(f.Conversation)], owners[f.Part] = idText(f.Conversation), idText(f.Conversation)
+			owner := idText(f.Conversation)
+			owners[owner], owners[f.Part] = owner, owner
 		}
 	}
 	if len(owners) == 0 {
@@ -191,10 +187,8 @@ func (s *stager) stageForks(ctx context.Context, files []store.File) error {
 // trashed aside. It stages only as many of the directory's files as it takes to be sure.
 func (s *stager) Newest(ctx context.Context, agent, dir string) ([]uuid.UUID, error) {
 	population := transcript.Population(dir)
-	surveys, targets, err := s.tracker.changes(
-		ctx,
-		selection{population: population, transcripts: true, excluded: true},
-	)
+	sel := selection{population: population, transcripts: true, excluded: true}
+	surveys, targets, err := s.tracker.changes(ctx, sel)
 	if err != nil {
 		return nil, err
 	}
@@ -210,18 +204,11 @@ func (s *stager) Newest(ctx context.Context, agent, dir string) ([]uuid.UUID, er
 		if err != nil {
 			return nil, err
 		}
-		if len(targets) == 0 ||
-			len(newest) == newestCount && newest[newestCount-1].At.After(targets[0].status.Written) {
-			ids := make([]uuid.UUID, len(newest))
-			for i, c := range newest {
-				ids[i] = c.ID
+		if areTheNewest(newest, targets) {
+			if problem := p.problemOf(agent, surveys); problem != nil {
+				return nil, errUnreadable(problem)
 			}
-			for _, sv := range surveys {
-				if problem := cmp.Or(sv.problem, p.problems[sv.root]); sv.root.Agent == agent && problem != nil {
-					return nil, errUnreadable(problem)
-				}
-			}
-			return ids, nil
+			return conversationIDs(newest), nil
 		}
 		var step []*target
 		for ; len(targets) > 0 && len(step) < newestCount; targets = targets[1:] {
@@ -229,7 +216,8 @@ func (s *stager) Newest(ctx context.Context, agent, dir string) ([]uuid.UUID, er
 			if t.excluded {
 				excluded++
 			}
-			if (!t.excluded || excluded <= mostExcluded) && t.population(ctx) == population {
+			isWorthIt := !t.excluded || excluded <= mostExcluded
+			if isWorthIt && t.population(ctx) == population {
 				step = append(step, t)
 			}
 		}
@@ -237,4 +225,30 @@ func (s *stager) Newest(ctx context.Context, agent, dir string) ([]uuid.UUID, er
 			return nil, err
 		}
 	}
+}
+
+// areTheNewest reports whether no unstaged file could take the place of a staged entry. Both are newest first.
+func areTheNewest(staged []model.Conversation, unstaged []*target) bool {
+	if len(unstaged) == 0 {
+		return true
+	}
+	return len(staged) == newestCount && staged[newestCount-1].At.After(unstaged[0].status.Written)
+}
+
+// problemOf returns the first thing under an agent's roots that could not be read.
+func (p *pass) problemOf(agent string, surveys []survey) (problem error) {
+	for _, sv := range surveys {
+		if sv.root.Agent == agent {
+			problem = cmp.Or(problem, sv.problem, p.problems[sv.root])
+		}
+	}
+	return problem
+}
+
+func conversationIDs(entries []model.Conversation) []uuid.UUID {
+	ids := make([]uuid.UUID, len(entries))
+	for i, c := range entries {
+		ids[i] = c.ID
+	}
+	return ids
 }

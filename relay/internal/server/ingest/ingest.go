@@ -114,7 +114,11 @@ func (s *Scanner) Run(ctx context.Context) {
 	wg.Go(func() { s.cfg.Listen(ctx, func(c store.Change) { s.tracker.heard(ctx, c) }) })
 	wg.Go(func() { s.keepOutlines(ctx) })
 	wg.Go(func() { s.upgrade(ctx) })
+	s.scanOnTimer(ctx)
+}
 
+// scanOnTimer repeats full scans until ctx ends. It logs a failure once, however often that comes again.
+func (s *Scanner) scanOnTimer(ctx context.Context) {
 	var lastFailure string
 	backoff := retryAfter
 	for {
@@ -139,7 +143,8 @@ func (s *Scanner) Run(ctx context.Context) {
 				rest = max(rest, min(restFactor*time.Since(start), maxRest))
 			}
 		}
-		if s.rest(ctx, rest); ctx.Err() != nil {
+		s.rest(ctx, rest)
+		if ctx.Err() != nil {
 			return
 		}
 	}

@@ -33,8 +33,7 @@ func (r *root) newListing(d subdir, found machine.Directory) *listing {
 		switch {
 		case f.IsLink && d.conversation != "":
 		case f.IsDir:
-			inside := r.entryAt(name + "/_").file
-			l.dirs = append(l.dirs, subdir{name, place{inside.Population, inside.Conversation}})
+			l.dirs = append(l.dirs, subdir{name, r.placeInside(name)})
 		default:
 			l.addFile(r.entryAt(name))
 		}

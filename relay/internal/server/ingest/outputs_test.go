@@ -134,16 +134,8 @@ func TestAnOutputIsReadInPartsThatFitTogether(t *testing.T) {
 		joined += r.Get(fmt.Sprint(path, "&length=31&offset=", offset)).Get("text").Str
 	}
 	same(t, "joined", joined, output)
-	expect(
-		t,
-		r.Get(path+"&offset=99999999999&q=absent"),
-		"text",
-		"",
-		"matched",
-		"false",
-		"size",
-		fmt.Sprint(len(output)),
-	)
+	expect(t, r.Get(path+"&offset=99999999999&q=absent"),
+		"text", "", "matched", "false", "size", fmt.Sprint(len(output)))
 	r.Refused("GET "+path+"&toolId=other", nil, 404, "no such call")
 	r.Refused("GET "+c.route()+"/tool-output?messageId="+c.parent.(string), nil, 404, "no such call")
 }

@@ -7,15 +7,18 @@ import (
 	"commander/shared/transcript"
 )
 
-// peekLimit is how far into a file its directory is looked for.
-const peekLimit = 1 << 20
+// A file's directory is looked for in steps of peekStep bytes, as far as peekLimit.
+const (
+	peekStep  = 32 << 10
+	peekLimit = 1 << 20
+)
 
 // opening returns what the start of a transcript says.
 func (t *target) opening(disk *diskFile) transcript.Info {
 	parser, _ := transcript.NewParser(t.root.format, t.file, nil) // only a saved state can be wrong
 	content, err := disk.from(0)
-	for read := 0; err == nil && parser.Info().Cwd == "" && read < peekLimit; read += 32 << 10 {
-		_, err = io.CopyN(transcript.Skimmer{Parser: parser}, content, 32<<10)
+	for read := 0; err == nil && parser.Info().Cwd == "" && read < peekLimit; read += peekStep {
+		_, err = io.CopyN(transcript.Skimmer{Parser: parser}, content, peekStep)
 	}
 	parser.Flush()
 	return parser.Info()

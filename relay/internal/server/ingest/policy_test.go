@@ -52,14 +52,8 @@ func TestAPolicySplitsAPopulationIntoHotAndArchive(t *testing.T) {
 		expect(t, r.index(""), "archive.count", c.archived)
 		expect(t, r.search("ancient"), "#", "1")
 	}
-	expect(
-		t,
-		r.Get("/api/transcripts/populations"),
-		"populations.#.dir",
-		`["-srv-bots","-srv-shop"]`,
-		"populations.0.hotMax",
-		"null",
-	)
+	expect(t, r.Get("/api/transcripts/populations"),
+		"populations.#.dir", `["-srv-bots","-srv-shop"]`, "populations.0.hotMax", "null")
 	r.Refused("PUT /api/transcripts/populations/x/policy", apitest.Body{"hotMax": -1}, 422, "hotMax")
 }
 
@@ -76,25 +70,15 @@ func TestAnExcludedPopulationIsNotStagedButIsReadOnDemand(t *testing.T) {
 	write(r.claude+"/"+flood[0].folder()+"/tool-results/a.txt", "side")
 	opens, puts := r.tracker.roots[0].opens.Load(), r.blobs.puts.Load()
 	r.rescan()
-	same(
-		t,
-		"files opened and blobs put",
-		[]int64{r.tracker.roots[0].opens.Load(), r.blobs.puts.Load()},
-		[]int64{opens, puts},
-	)
+	same(t, "files opened and blobs put",
+		[]int64{r.tracker.roots[0].opens.Load(), r.blobs.puts.Load()}, []int64{opens, puts})
 	other := r.start(shop, "signal")
 	r.rescan()
 	r.changesNothing(r.rescan)
 
 	lambda := r.lambda()
-	expect(
-		t,
-		lambda.Get("/api/claude-sessions"),
-		"sessions.#",
-		"1",
-		"excluded",
-		`{"count":4,"populations":[{"dir":"-srv-bots","count":4}]}`,
-	)
+	expect(t, lambda.Get("/api/claude-sessions"),
+		"sessions.#", "1", "excluded", `{"count":4,"populations":[{"dir":"-srv-bots","count":4}]}`)
 	expect(t, lambda.Get(flood[0].route()+"/exists"), "exists", "true", "onDisk", "true")
 	expect(t, lambda.Get("/api/claude-sessions/"+uuid.NewString()+"/exists"), "exists", "false", "complete", "false")
 	expect(t, lambda.Get(early.route()), "userPrompts", "2", "shelf", "excluded")
@@ -157,24 +141,9 @@ func TestAFloodIsReportedAndHidesNothing(t *testing.T) {
 		}
 	}
 	r.rescan()
-	expect(
-		t,
-		r.Get("/api/transcripts/flood-status"),
-		"threshold",
-		"3",
-		"windowHours",
-		"2",
-		"alerts.#",
-		"1",
-		"alerts.0.dir",
-		botsDir,
-		"alerts.0.recent",
-		"3",
-		"alerts.0.total",
-		"4",
-		"alerts.0.project",
-		project.ID.String(),
-	)
+	expect(t, r.Get("/api/transcripts/flood-status"),
+		"threshold", "3", "windowHours", "2", "alerts.#", "1", "alerts.0.dir", botsDir, "alerts.0.recent", "3",
+		"alerts.0.total", "4", "alerts.0.project", project.ID.String())
 	expect(t, r.index(""), "sessions.#", "8")
 
 	r.setPolicy(botsDir, apitest.Body{"hotMax": 2})

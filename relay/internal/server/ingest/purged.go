@@ -16,8 +16,9 @@ import (
 func staysPurged(f store.File, disk *diskFile) bool {
 	// A file that was out of sight at the purge, as on a disk that was not mounted, returns with the time that it had.
 	wasOutOfSight := !f.PurgeDone && writtenAt(disk.FileStatus).Equal(f.WrittenAt)
-	// Less than the size in the trash is staged of one that was cut down to what a fork inherits.
-	return (f.OnDisk || f.Retained || wasOutOfSight) && disk.endsBy(max(f.Size, f.TrashedSize))
+	wasNeverDeleted := f.OnDisk || f.Retained || wasOutOfSight
+	// A file that was cut down to what a fork inherits has a smaller Size than it had in the trash.
+	return wasNeverDeleted && disk.endsBy(max(f.Size, f.TrashedSize))
 }
 
 // maxNamesFile bounds what is held in memory.

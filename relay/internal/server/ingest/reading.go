@@ -31,7 +31,8 @@ func newReading(format transcript.Format, f *store.File) *reading {
 	}
 	r.outputs = store.OutputIndexer{File: f.ID, Source: f.ID, Growing: f.Parser != nil}
 	if kind := r.class.Kind; kind != transcript.KindPrimary && kind != transcript.KindSubagent {
-		f.Kind, f.Conversation, f.Part, f.Dir = kind, idOf(r.class.Conversation), r.class.Part, r.class.Population
+		f.Kind, f.Conversation = kind, idOf(r.class.Conversation)
+		f.Part, f.Dir = r.class.Part, r.class.Population
 		return r
 	}
 	var err error
@@ -61,7 +62,8 @@ func (r *reading) write(b *batch, data []byte, last bool) {
 	if r.class.Kind == transcript.KindSide && last {
 		r.file.Info.Version = transcript.Version
 	}
-	if b.bytes += len(data); r.parser == nil {
+	b.bytes += len(data)
+	if r.parser == nil {
 		return
 	}
 	if !r.skim {
@@ -71,13 +73,21 @@ func (r *reading) write(b *batch, data []byte, last bool) {
 	if last {
 		r.parser.Flush()
 	}
-	taken, begun := r.parser.Take(), r.parser.Info().First // the oldest Codex records have no times of their own
+	r.addParsed(b)
+}
+
+// addParsed moves what the parser has found into the batch.
+func (r *reading) addParsed(b *batch) {
+	taken := r.parser.Take()
+	begun := r.parser.Info().First // the oldest Codex records have no times of their own
+	undated := cmp.Or(begun, r.file.WrittenAt)
 	for i := range taken.Messages {
 		m := &taken.Messages[i]
-		if m.Role == transcript.RoleUser || m.Role == transcript.RoleAssistant || m.Event == transcript.EventRequest {
+		isSaid := m.Role == transcript.RoleUser || m.Role == transcript.RoleAssistant
+		if isSaid || m.Event == transcript.EventRequest {
 			r.file.Spoken = m.End
 		}
-		m.Time = cmp.Or(m.Time, begun, r.file.WrittenAt)
+		m.Time = cmp.Or(m.Time, undated)
 		switch {
 		case r.skim || !m.Indexed():
 		case r.again:
@@ -87,8 +97,8 @@ func (r *reading) write(b *batch, data []byte, last bool) {
 		}
 	}
 	if !r.skim {
-		b.effects.Add(r.file.ID, taken.Effects, cmp.Or(begun, r.file.WrittenAt))
-		b.outputs = r.outputs.Add(b.outputs, taken.Outputs, cmp.Or(begun, r.file.WrittenAt))
+		b.effects.Add(r.file.ID, taken.Effects, undated)
+		b.outputs = r.outputs.Add(b.outputs, taken.Outputs, undated)
 	}
 	for _, u := range taken.Usage {
 		u.Time = cmp.Or(u.Time, begun)
@@ -109,15 +119,12 @@ func (r *reading) names(b *batch, open func(offset int64) (io.Reader, error)) er
 	}
 	data, err := io.ReadAll(io.LimitReader(content, f.Size-from))
 	for _, name := range r.format.Names(r.class, data) {
-		b.names = append(
-			b.names,
-			store.Name{
-				Conversation: idOf(name.Conversation),
-				RootID:       f.RootID,
-				Title:        name.Title,
-				WrittenAt:    f.WrittenAt,
-			},
-		)
+		b.names = append(b.names, store.Name{
+			Conversation: idOf(name.Conversation),
+			RootID:       f.RootID,
+			Title:        name.Title,
+			WrittenAt:    f.WrittenAt,
+		})
 	}
 	if r.class.Conversation == "" {
 		f.Spoken = from + int64(bytes.LastIndexByte(data, '\n')+1)
@@ -128,8 +135,9 @@ func (r *reading) names(b *batch, open func(offset int64) (io.Reader, error)) er
 // save puts the file in the batch, as far as it has been read.
 func (r *reading) save(b *batch) (err error) {
 	f := r.file
-	if f.Parser = []byte("{}"); r.parser != nil {
-		// a subagent turns out to be one only once its first line is whole
+	f.Parser = []byte("{}")
+	if r.parser != nil {
+		// A subagent turns out to be one only once its first line is whole, and then leaves this conversation.
 		b.touched = append(b.touched, f.Conversation)
 		f.Info = r.parser.Info()
 		f.Kind = f.Info.Kind

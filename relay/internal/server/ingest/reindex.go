@@ -63,10 +63,11 @@ type reindexer struct {
 func (x *reindexer) recoverAll(ctx context.Context) error {
 	found := false
 	for blobs, err := range x.archive.Inventory(ctx) {
-		if found = true; err == nil {
+		found = true
+		if err == nil {
 			err = x.recover(ctx, blobs)
 		}
-		if err != nil && fault.From(err).Code == archive.CodeUnreadable {
+		if isUnreadable(err) {
 			x.Damaged = append(x.Damaged, cmp.Or(blobs.DamagedPack, "the descriptor of file "+blobs.File.Hex()))
 		} else if err != nil && !errors.Is(err, store.ErrStale) { // a node is staging that file
 			return err
@@ -77,12 +78,21 @@ func (x *reindexer) recoverAll(ctx context.Context) error {
 	}
 	used, err := x.db.Storage(ctx)
 	if err == nil && used.Files > 0 {
-		return fault.Conflict(
-			"the blob store holds none of the %d files that the database lists, so nothing was changed; check --blob-url",
-			used.Files,
-		)
+		const message = "the blob store holds none of the %d files that the database lists, so nothing was changed; " +
+			"check --blob-url"
+		return fault.Conflict(message, used.Files)
 	}
 	return err
+}
+
+// isUnreadable reports whether err says that a blob is missing or damaged, and so is not worth another try.
+func isUnreadable(err error) bool {
+	return err != nil && fault.From(err).Code == archive.CodeUnreadable
+}
+
+func errUnknownAgent(holder, agent string) error {
+	const message = "%s has transcripts of %q, which this version of Commander cannot read; upgrade it"
+	return fault.Conflict(message, holder, agent)
 }
 
 // recover lists the file's segments that the database lacks.
@@ -103,7 +113,8 @@ func (x *reindexer) recover(ctx context.Context, blobs archive.Blobs) error {
 		return nil
 	}
 	segments, err := x.archive.Extend(ctx, &f, blobs)
-	if err != nil || len(segments) == 0 && f.Version > 0 {
+	isComplete := len(segments) == 0 && f.Version > 0
+	if err != nil || isComplete {
 		return err
 	}
 	f.Stamp, f.Edges = 0, 0
@@ -121,7 +132,7 @@ func (x *reindexer) recover(ctx context.Context, blobs archive.Blobs) error {
 	})
 }
 
-// identify returns the row for a file that the database does not have. It belongs to no conversation until it is parsed.
+// identify returns the row for a file that the database lacks. It belongs to no conversation until it is parsed.
 func (x *reindexer) identify(ctx context.Context, blobs archive.Blobs) (store.File, error) {
 	f, err := x.archive.Identify(ctx, blobs)
 	if err != nil {
@@ -129,10 +140,7 @@ func (x *reindexer) identify(ctx context.Context, blobs archive.Blobs) (store.Fi
 	}
 	format, ok := formats.ForFile(f.Agent, f.Path)
 	if !ok {
-		return f, fault.Conflict(
-			"the blob store has transcripts of %q, which this version of Commander cannot read; upgrade it",
-			f.Agent,
-		)
+		return f, errUnknownAgent("the blob store", f.Agent)
 	}
 	root := model.Root{Node: f.Node, Agent: f.Agent, Path: f.RootPath, Name: f.Account}
 	if x.roots[root] == 0 {
@@ -167,10 +175,7 @@ func (x *reindexer) parseAll(ctx context.Context, ids []model.FileID) error {
 func (x *reindexer) parse(ctx context.Context, b *batch, f store.File) error {
 	format, ok := formats.ForFile(f.Agent, f.Path)
 	if !ok {
-		return fault.Conflict(
-			"the database has transcripts of %q, which this version of Commander cannot read; upgrade it",
-			f.Agent,
-		)
+		return errUnknownAgent("the database", f.Agent)
 	}
 	if x.buffer == nil {
 		x.buffer = make([]byte, archive.MaxSegment)
@@ -193,20 +198,17 @@ func (x *reindexer) parse(ctx context.Context, b *batch, f store.File) error {
 	for end := false; !end && err == nil; {
 		var data []byte
 		data, end, err = fill(content, x.buffer)
-		if r.write(b, data, end); !end && b.full() {
-			// The stamp has a node carry on from here, should this be cut short.
-			stamp := f.Stamp
-			f.Stamp = 0
-			if err := errors.Join(r.save(b), x.write(ctx, b, true)); err != nil {
+		r.write(b, data, end)
+		if !end && b.full() {
+			if err := x.commitPart(ctx, b, r); err != nil {
 				return err
 			}
-			f.Version, f.Stamp = f.Version+1, stamp
 		}
 	}
 	if err == nil {
 		err = r.names(b, open)
 	}
-	if err != nil && fault.From(err).Code == archive.CodeUnreadable {
+	if isUnreadable(err) {
 		x.Damaged = append(x.Damaged, f.Node+":"+f.RootPath+"/"+f.Path)
 	} else if err != nil {
 		return err
@@ -215,4 +217,21 @@ func (x *reindexer) parse(ctx context.Context, b *batch, f store.File) error {
 		return err
 	}
 	return x.write(ctx, b, true)
+}
+
+// commitPart commits a file as far as it has been parsed. Its row gets no stamp, so that a node carries on from there
+// should the reindex be cut short.
+func (x *reindexer) commitPart(ctx context.Context, b *batch, r *reading) error {
+	f := r.file
+	stamp := f.Stamp
+	f.Stamp = 0
+	if err := r.save(b); err != nil {
+		return err
+	}
+	if err := x.write(ctx, b, true); err != nil {
+		return err
+	}
+	f.Version++
+	f.Stamp = stamp
+	return nil
 }

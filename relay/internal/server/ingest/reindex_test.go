@@ -115,22 +115,13 @@ func TestMissingBlobsAreReportedAndAWrongStoreChangesNothing(t *testing.T) {
 	r.start(shop, "kept")
 	r.rescan()
 	r.changesNothing(func() {
-		if _, err := Reindex(
-			r.ctx,
-			r.db,
-			must(dirblob.Open(t.TempDir())),
-			nil,
-		); err == nil ||
-			!strings.Contains(err.Error(), "--blob-url") {
+		_, err := Reindex(r.ctx, r.db, must(dirblob.Open(t.TempDir())), nil)
+		if err == nil || !strings.Contains(err.Error(), "--blob-url") {
 			t.Errorf("an empty blob store gave %v", err)
 		}
 	})
-	check(
-		r.blobs.Delete(
-			r.ctx,
-			keys[slices.IndexFunc(keys, func(key string) bool { return strings.HasSuffix(key, ".zst") })],
-		),
-	)
+	segment := slices.IndexFunc(keys, func(key string) bool { return strings.HasSuffix(key, ".zst") })
+	check(r.blobs.Delete(r.ctx, keys[segment]))
 	r.Refused("GET "+lost.route()+"/prompts", nil, 500, "missing or damaged")
 	same(t, "damaged", r.reindex().Damaged, []string{"one:" + r.path(lost)})
 	expect(t, r.search("kept"), "#", "1")
@@ -149,15 +140,8 @@ func TestADownloadThatIsCutShortIsNotTakenForTheEndOfAFile(t *testing.T) {
 	r.start(shop, "kept")
 	r.rescan()
 	derived := r.derived()
-	if _, err := Reindex(
-		r.ctx,
-		r.db,
-		cutShort{r.blobs},
-		func(model.Indexing) {},
-	); !errors.Is(
-		err,
-		io.ErrUnexpectedEOF,
-	) {
+	_, err := Reindex(r.ctx, r.db, cutShort{r.blobs}, func(model.Indexing) {})
+	if !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Fatalf("the reindex gave %v", err)
 	}
 	r.reindex()

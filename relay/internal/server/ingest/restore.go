@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -81,7 +82,8 @@ func (s *restorer) RestoreIf(
 	sel := conversation(id.String())
 	sources := sideFiles(c)
 	for _, piece := range c.History { // the newest goes last, so that the agent never finds it without the rest
-		sources, sel.conversations[piece.File.Conversation.String()] = append(sources, piece.File), true
+		sources = append(sources, piece.File)
+		sel.conversations[piece.File.Conversation.String()] = true
 	}
 	if len(sel.conversations) > 1 {
 		if _, err := s.stager.scan(ctx, sel); err != nil {
@@ -96,7 +98,8 @@ func (s *restorer) RestoreIf(
 		if err != nil {
 			return false, errRestore(id, err)
 		}
-		wrote, archived = wrote || put, t.file.Archived
+		wrote = wrote || put
+		archived = t.file.Archived
 	}
 	if wrote {
 		_, err = s.stager.scan(ctx, sel)
@@ -108,11 +111,13 @@ func errRestore(id uuid.UUID, err error) error {
 	if _, ofDisk := errors.AsType[*fs.PathError](err); !ofDisk {
 		return err
 	}
-	if f := fault.From(err); f.Status == 500 && f.Code == "" {
-		return fault.Unavailable("conversation %s cannot be put back (%s); mend that and try again", id, err).
-			WithCause(err)
+	f := fault.From(err)
+	isExplained := f.Status != http.StatusInternalServerError || f.Code != ""
+	if isExplained {
+		return err
 	}
-	return err
+	const message = "conversation %s cannot be put back (%s); mend that and try again"
+	return fault.Unavailable(message, id, err).WithCause(err)
 }
 
 // toResume returns the entry to carry on from under r, and its transcript there, if r has one on disk.
@@ -134,12 +139,9 @@ func (s *restorer) toResume(
 		return c, nil, err
 	}
 	localOf := func(c model.Conversation) int {
-		return slices.IndexFunc(
-			files,
-			func(f store.File) bool {
-				return f.Entry == c.Copy && f.RootID == r.ID && f.OnDisk && s.tracker.isHere(f)
-			},
-		)
+		return slices.IndexFunc(files, func(f store.File) bool {
+			return f.Entry == c.Copy && f.RootID == r.ID && f.OnDisk && s.tracker.isHere(f)
+		})
 	}
 	entry := choose(entries, func(c model.Conversation) bool { return localOf(c) >= 0 })
 	if i := localOf(entry); i >= 0 {
@@ -151,27 +153,24 @@ func (s *restorer) toResume(
 	if c.Agent != r.Agent {
 		return c, nil, fault.Invalid("conversation %s is %s's, and cannot be carried on by %s", id, c.Agent, r.Agent)
 	}
-	if base := c.History[0].File.Info.Base; base != nil && c.Awaits != nil && c.Awaits.String() == base.ID {
-		return c, nil, fault.Conflict(
-			"conversation %s starts in %s, which is neither on this node nor staged; put that file back first",
-			id,
-			base.ID,
-		)
+	base := c.History[0].File.Info.Base
+	if base != nil && c.Awaits != nil && c.Awaits.String() == base.ID {
+		const message = "conversation %s starts in %s, which is neither on this node nor staged; " +
+			"put that file back first"
+		return c, nil, fault.Conflict(message, id, base.ID)
 	}
 	return c, local, nil
 }
 
 // sideFiles returns the fullest copy of each of a conversation's files that is no part of its history.
 func sideFiles(c archive.Conversation) []store.File {
-	files := slices.DeleteFunc(
-		slices.Clone(c.Files),
-		func(f store.File) bool { return f.Kind == transcript.KindPrimary || f.Superseded },
-	)
+	files := slices.DeleteFunc(slices.Clone(c.Files), func(f store.File) bool {
+		return f.Kind == transcript.KindPrimary || f.Superseded
+	})
 	name := func(f store.File) string { return c.Format.Classify(refile(c.Format, f.Path, "_")).Key }
-	slices.SortFunc(
-		files,
-		func(a, b store.File) int { return cmp.Or(cmp.Compare(name(a), name(b)), cmp.Compare(b.Size, a.Size)) },
-	)
+	slices.SortFunc(files, func(a, b store.File) int {
+		return cmp.Or(cmp.Compare(name(a), name(b)), cmp.Compare(b.Size, a.Size))
+	})
 	return slices.CompactFunc(files, func(a, b store.File) bool { return name(a) == name(b) })
 }
 
@@ -204,7 +203,8 @@ func (s *restorer) restore(
 		t.entry = t.root.entryAt(refile(t.root.format, k.path, k.dir))
 	}
 	if k.onDisk {
-		if stale, err := s.isStale(ctx, c, source, k, chosen); err != nil || !stale {
+		stale, err := s.isStale(ctx, c, source, k, chosen)
+		if err != nil || !stale {
 			return false, err
 		}
 	}
@@ -219,8 +219,8 @@ func (s *restorer) restore(
 	}
 	err = r.files.Replace(ctx, r.Path, t.path, k.stamp, content)
 	if errors.Is(err, machine.ErrFileChanged) {
-		return false, fault.Conflict(
-			"%s is being written to; close whatever has the conversation open, and try again", r.abs(t.path))
+		const message = "%s is being written to; close whatever has the conversation open, and try again"
+		return false, fault.Conflict(message, r.abs(t.path))
 	}
 	return true, err
 }
@@ -263,8 +263,8 @@ func (s *restorer) isStale(
 func (s *restorer) checkUnused(ctx context.Context, id uuid.UUID) error {
 	holders, err := s.db.Holders(ctx, id)
 	if len(holders) > 0 {
-		return fault.Conflict("another copy of conversation %s is running; stop that first", id).
-			WithCode("conversation_in_use")
+		const message = "another copy of conversation %s is running; stop that first"
+		return fault.Conflict(message, id).WithCode("conversation_in_use")
 	}
 	return err
 }

@@ -22,7 +22,6 @@ func (r *rig) restore(c *chat) {
 	}
 }
 
-// T14
 func TestADeletedConversationIsStillThereAndIsPutBack(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
@@ -149,12 +148,8 @@ func TestACodexForkIsPutBackWithEveryAncestor(t *testing.T) {
 	fork := r.forkOfRewound()
 	files := tree(r.codex)
 	// Nothing has been scanned: finding the fork stages its ancestors too.
-	same(
-		t,
-		"found",
-		must(r.Find(r.ctx, fork)),
-		Found{Exists: true, Resumable: true, Agent: "codex", Account: "default"},
-	)
+	same(t, "found",
+		must(r.Find(r.ctx, fork)), Found{Exists: true, Resumable: true, Agent: "codex", Account: "default"})
 	same(t, "its history", r.prompts(fork), []string{"Kept prompt", "Replacement prompt"})
 
 	// The ancestors' bytes outlast their purge, until the fork's.
@@ -185,19 +180,11 @@ func TestFindIsLevelWithTheDiskAndStagesNothingElse(t *testing.T) {
 	r.start(shop, "another")
 	same(t, "no file", must(r.Find(r.ctx, c.id)), Found{})
 	r.say(c, `{"type":"mode"}`+"\n")
-	same(
-		t,
-		"only metadata",
-		must(r.Find(r.ctx, c.id)),
-		Found{Exists: true, Empty: true, Agent: "claude", Account: "work"},
-	)
+	same(t, "only metadata",
+		must(r.Find(r.ctx, c.id)), Found{Exists: true, Empty: true, Agent: "claude", Account: "work"})
 	r.say(c, c.turn("hello"))
-	same(
-		t,
-		"a prompt",
-		must(r.Find(r.ctx, c.id)),
-		Found{Exists: true, Resumable: true, Agent: "claude", Account: "work"},
-	)
+	same(t, "a prompt",
+		must(r.Find(r.ctx, c.id)), Found{Exists: true, Resumable: true, Agent: "claude", Account: "work"})
 	same(t, "staged", texts(r.index("").Get("sessions.#.id")), ids(c))
 	r.Do("DELETE "+c.route(), nil)
 	same(t, "trashed", must(r.Find(r.ctx, c.id)).Trashed, true)

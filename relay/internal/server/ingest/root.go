@@ -95,6 +95,12 @@ func (r *root) entryAt(path string) entry {
 	return entry{path, r.format.Classify(storable(path))}
 }
 
+// placeInside returns the place that a directory's name gives to any file in it.
+func (r *root) placeInside(dir string) place {
+	file := r.entryAt(dir + "/_").file
+	return place{file.Population, file.Conversation}
+}
+
 // storable makes a path fit for Postgres, which takes only UTF-8.
 func storable(path string) string { return strings.ToValidUTF8(path, "\uFFFD") }
 

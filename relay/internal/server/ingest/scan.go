@@ -110,7 +110,8 @@ func (s *Scanner) stageWithProgress(ctx context.Context, p *pass, surveys []surv
 		}
 		bytes += t.status.Size
 	}
-	p.bulk = len(targets) >= bulkFiles || len(targets) > 1 && bytes >= bulkBytes
+	areLarge := len(targets) > 1 && bytes >= bulkBytes
+	p.bulk = len(targets) >= bulkFiles || areLarge
 	if p.bulk || s.reported == nil {
 		if err := s.progress(ctx, model.Indexing{Done: total - left, Total: total}); err != nil {
 			return err
@@ -130,7 +131,8 @@ func (s *Scanner) stageWithProgress(ctx context.Context, p *pass, surveys []surv
 			return err
 		case <-time.After(progressEvery):
 			// Done reaches Total only when the scan is over. If this fails, so will the scan.
-			done := max(min(total-left+p.done.Load(), total-1), 0)
+			done := total - left + p.done.Load()
+			done = max(min(done, total-1), 0)
 			_ = s.progress(ctx, model.Indexing{Done: done, Total: total})
 		}
 	}
@@ -151,6 +153,7 @@ func (s *Scanner) progress(ctx context.Context, now model.Indexing) error {
 	return nil
 }
 
+// recordStatus tells the database how a root is. ofFile is the first of its files that could not be staged.
 func (s *Scanner) recordStatus(ctx context.Context, sv survey, ofFile error) error {
 	r := sv.root
 	existed, err := r.hasHadFiles(ctx)
@@ -167,7 +170,8 @@ func (s *Scanner) recordStatus(ctx context.Context, sv survey, ofFile error) err
 		status, cause = model.RootUnreadable, storable(problem.Error())
 	}
 	isNews := status != r.status || cause != r.cause
-	if !isNews && (len(sv.targets) == 0 || cause != "") {
+	hasStaged := len(sv.targets) > 0 && cause == ""
+	if !isNews && !hasStaged {
 		return nil
 	}
 	if err := s.db.SetRootStatus(ctx, r.ID, status, cause); err != nil {

@@ -36,19 +36,12 @@ func (r *rig) changesNothing(do func()) {
 			if table == "tokens" { // any request may record its token's use
 				continue
 			}
-			versions = append(
-				versions,
-				`SELECT '`+table+` ' || count(*) || ' ' || coalesce(max(xmin::text::bigint), 0) FROM `+table,
-			)
+			query := `SELECT '` + table + ` ' || count(*) || ' ' || coalesce(max(xmin::text::bigint), 0) FROM ` + table
+			versions = append(versions, query)
 		}
-		return append(
-			r.sql(strings.Join(versions, " UNION ALL ")),
-			"opens "+strconv.FormatInt(
-				r.tracker.roots[0].opens.Load()+r.tracker.roots[1].opens.Load(),
-				10,
-			),
-			"puts "+strconv.FormatInt(r.blobs.puts.Load(), 10),
-		)
+		opens := r.tracker.roots[0].opens.Load() + r.tracker.roots[1].opens.Load()
+		return append(r.sql(strings.Join(versions, " UNION ALL ")),
+			"opens "+strconv.FormatInt(opens, 10), "puts "+strconv.FormatInt(r.blobs.puts.Load(), 10))
 	}
 	before := work()
 	do()
@@ -356,12 +349,9 @@ func TestTheFirstScanTakesTheNewestFirstAndReportsProgress(t *testing.T) {
 	expect(t, r.Get("/api/nodes"), "nodes.0.roots.0.status", "unscanned")
 	close(carryOn)
 	check(<-done)
-	same(
-		t,
-		"the progress",
+	same(t, "the progress",
 		[]model.Indexing{heard[0], heard[len(heard)-1]},
-		[]model.Indexing{{Total: total}, {Done: total, Total: total}},
-	)
+		[]model.Indexing{{Total: total}, {Done: total, Total: total}})
 	first := r.sql(
 		`SELECT conversation::text FROM files ORDER BY xmin::text::bigint, written_at DESC LIMIT $1`,
 		workers*batchFiles,

@@ -31,17 +31,18 @@ func (sel *selection) isEverything() bool { return sel.all && !sel.transcripts }
 // takesLocked needs the root's lock.
 func (sel *selection) takesLocked(r *root, e *entry) bool {
 	isPrimary := e.file.Kind == transcript.KindPrimary
-	if sel.transcripts && !isPrimary || sel.chained && !e.file.Chained {
+	switch {
+	case sel.transcripts && !isPrimary, sel.chained && !e.file.Chained:
 		return false
-	}
-	if sel.all {
+	case sel.all:
 		return true
 	}
 	p := r.placeOfLocked(e)
 	if sel.conversations[p.conversation] || sel.conversations[e.file.Part] || sel.under(r, e.path) {
 		return true
 	}
-	return sel.population != "" && (p.dir == sel.population || p.dir == "" && isPrimary)
+	mayBeInAny := p.dir == "" && isPrimary
+	return sel.population != "" && (p.dir == sel.population || mayBeInAny)
 }
 
 func (sel *selection) under(r *root, name string) bool {
@@ -55,12 +56,12 @@ func within(name, dir string) bool {
 
 // enters reports whether a directory may hold something that sel takes.
 func (sel *selection) enters(r *root, d *subdir) bool {
+	isOfConversation := d.conversation != ""
+	seeksByID := len(sel.paths) == 0 && len(sel.conversations) > 0
 	switch {
-	case sel.transcripts && d.conversation != "":
+	case sel.transcripts && isOfConversation:
 		return false
-	case sel.all,
-		sel.conversations[d.conversation],
-		len(sel.paths) == 0 && len(sel.conversations) > 0 && d.conversation == "":
+	case sel.all, sel.conversations[d.conversation], seeksByID && !isOfConversation:
 		return true
 	case sel.population != "":
 		return d.dir == sel.population || d.dir == ""

@@ -28,10 +28,7 @@ func (w *worker) stage(ctx context.Context, t *target) error {
 		if moved || !k.onDisk {
 			return nil
 		}
-		f, err := w.tracker.row(ctx, k)
-		f.OnDisk, f.Stamp = false, 0
-		w.batch.put(f)
-		return err
+		return w.markGone(ctx, k)
 	}
 	if err != nil {
 		w.pass.report(t.root, err)
@@ -45,23 +42,42 @@ func (w *worker) stage(ctx context.Context, t *target) error {
 	f := t.newFile(0)
 	if isKnown {
 		var isDone bool
-		if f, isDone, err = w.carryOn(ctx, t, k, disk); err != nil || isDone {
+		f, isDone, err = w.carryOn(ctx, t, k, disk)
+		if err != nil || isDone {
 			return err
 		}
 	} else if w.turnsOutExcluded(t, disk) {
 		w.pass.foundExcluded.Store(true)
 		return nil
 	}
-	moved = f.Path != storable(t.path)
+	hasNewPath := f.Path != storable(t.path)
 	f.Path, f.OnDisk, f.WrittenAt = storable(t.path), true, writtenAt(disk.FileStatus)
-	if moved && w.packs(f) {
-		w.batch.packer.Describe(f)
-	} else if moved {
-		if err := w.archive.Describe(ctx, f); err != nil {
+	if hasNewPath {
+		if err := w.describe(ctx, f); err != nil {
 			return err
 		}
 	}
 	return w.read(ctx, t, f, disk)
+}
+
+// markGone records that a file is no longer on the disk. What was staged of it stays.
+func (w *worker) markGone(ctx context.Context, k known) error {
+	f, err := w.tracker.row(ctx, k)
+	if err != nil {
+		return err
+	}
+	f.OnDisk, f.Stamp = false, 0
+	w.batch.put(f)
+	return nil
+}
+
+// describe tells the blob store whose bytes it has, so that the index can be made again from the blobs alone.
+func (w *worker) describe(ctx context.Context, f store.File) error {
+	if !w.packs(f) {
+		return w.archive.Describe(ctx, f)
+	}
+	w.batch.packer.Describe(f)
+	return nil
 }
 
 // carryOn returns the generation that a known file's bytes belong to, or isDone if there are none to read.
@@ -83,7 +99,8 @@ func (w *worker) carryOn(
 		w.pass.report(t.root, err)
 		return f, true, nil
 	case same && !purged:
-		return f, f.Stamp == disk.Stamp() && f.Path == storable(t.path), nil
+		isUnchanged := f.Stamp == disk.Stamp() && f.Path == storable(t.path)
+		return f, isUnchanged, nil
 	case same && staysPurged(f, disk):
 		f.OnDisk = true
 	default:
@@ -114,20 +131,14 @@ func (w *worker) read(ctx context.Context, t *target, f store.File, disk *diskFi
 	appending := f.Size > 0
 	r := newReading(t.root.format, &f)
 	at := r.offset()
-	want := int64(archive.MaxSegment)
-	if !disk.compressed {
-		want = min(want, max(disk.Size-at, 0)+1) // one more, to meet the end at once
-	}
-	if int64(len(w.buffer)) < want {
-		w.buffer = make([]byte, min(2*want, archive.MaxSegment))
-	}
+	w.growBuffer(disk, at)
 	content, unread := disk.from(at)
 	for end := unread != nil; !end; {
 		var data []byte
 		data, end, unread = fill(content, w.buffer)
 		at += int64(len(data))
-		if at > f.Size {
-			fresh := data[int64(len(data))-(at-f.Size):]
+		if unstaged := at - f.Size; unstaged > 0 { // the parser may need some staged bytes again
+			fresh := data[int64(len(data))-unstaged:]
 			sum.Write(fresh)
 			if err := w.store(ctx, &f, fresh, sum.Sum(nil)); err != nil {
 				return err
@@ -138,20 +149,16 @@ func (w *worker) read(ctx context.Context, t *target, f store.File, disk *diskFi
 		}
 		r.write(&w.batch, data, end)
 		if !end && w.batch.full() {
-			f.SHA256, f.HashState, f.Stamp, f.Edges = sum.Sum(nil), sum.State(), 0, 0
-			if err := r.save(&w.batch); err != nil {
+			if err := w.commitPart(ctx, r, sum); err != nil {
 				return err
 			}
-			if err := w.commit(ctx); err != nil {
-				return err
-			}
-			f.Version++
 		}
 	}
 	if unread == nil {
 		unread = r.names(&w.batch, disk.from)
 	}
-	f.SHA256, f.HashState, f.Stamp, f.Edges = sum.Sum(nil), sum.State(), disk.Stamp(), disk.edges(f.Size)
+	f.SHA256, f.HashState = sum.Sum(nil), sum.State()
+	f.Stamp, f.Edges = disk.Stamp(), disk.edges(f.Size)
 	if errors.Is(unread, errDamaged) {
 		w.log.Warn("a compressed transcript is damaged; it is staged as far as it can be read",
 			"path", t.root.abs(t.path))
@@ -162,13 +169,41 @@ func (w *worker) read(ctx context.Context, t *target, f store.File, disk *diskFi
 	return r.save(&w.batch)
 }
 
+// growBuffer makes room for the rest of a file, or for a segment of it.
+func (w *worker) growBuffer(disk *diskFile, offset int64) {
+	want := int64(archive.MaxSegment)
+	if !disk.compressed {
+		left := max(disk.Size-offset, 0)
+		want = min(want, left+1) // one more, to meet the end at once
+	}
+	if int64(len(w.buffer)) < want {
+		w.buffer = make([]byte, min(2*want, archive.MaxSegment))
+	}
+}
+
+// commitPart commits a file as far as it has been read. It gets no stamp, so that any scan would go on with it.
+func (w *worker) commitPart(ctx context.Context, r *reading, sum archive.Hash) error {
+	f := r.file
+	f.SHA256, f.HashState = sum.Sum(nil), sum.State()
+	f.Stamp, f.Edges = 0, 0
+	if err := r.save(&w.batch); err != nil {
+		return err
+	}
+	if err := w.commit(ctx); err != nil {
+		return err
+	}
+	f.Version++
+	return nil
+}
+
 // store adds the next bytes of a file to the blob store, or to the batch's packs. sha is that of the file up to their
 // end.
 func (w *worker) store(ctx context.Context, f *store.File, data, sha []byte) error {
 	start := f.Size
 	f.Size += int64(len(data))
-	if w.packs(*f) && start == 0 && len(data) <= archive.MaxPacked && len(data) < len(w.buffer) {
-		w.batch.packer.Add(f.ID, data, sha) // it is the whole file, as it did not fill the buffer
+	isWholeFile := start == 0 && len(data) < len(w.buffer)
+	if w.packs(*f) && isWholeFile && len(data) <= archive.MaxPacked {
+		w.batch.packer.Add(f.ID, data, sha)
 		return nil
 	}
 	put := w.archive.Append

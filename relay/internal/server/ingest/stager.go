@@ -17,6 +17,9 @@ import (
 // 30 MiB in a first index.
 const workers = 3
 
+// filesPerWorker is how many files are worth one more worker, and so one more transaction.
+const filesPerWorker = 8
+
 // stager puts the new bytes of files in the blob store, and what they hold in the index.
 type stager struct {
 	indexer
@@ -87,7 +90,8 @@ func (s *stager) stageAll(ctx context.Context, p *pass, targets []*target) error
 		return nil
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	for range min((len(targets)+7)/8, workers) {
+	needed := (len(targets) + filesPerWorker - 1) / filesPerWorker
+	for range min(needed, workers) {
 		group.Go(func() error {
 			w := &worker{stager: s, pass: p, ahead: ahead}
 			defer w.release()

@@ -52,7 +52,8 @@ func (s *Scanner) AddJournals(r Root) {
 	t := s.tracker
 	r.Path = filepath.Clean(r.Path)
 	added := newRoot(r, journal.Format{Name: r.Agent}, s.cfg.Files, s.db)
-	t.journals.Store(new(append(slices.Clip(*t.journals.Load()), added)))
+	journals := append(slices.Clip(*t.journals.Load()), added)
+	t.journals.Store(&journals)
 	select {
 	case t.rootAdded <- struct{}{}:
 	default:

@@ -28,12 +28,8 @@ func TestTheTrashHidesAConversationUntilItIsRestoredOrSpokenIn(t *testing.T) {
 		r.rescan()
 		index := r.index("")
 		expect(t, index, "sessions.#", "0", "trash.#", "1", "trash.0.title", "ibex", "retentionDays", "30")
-		same(
-			t,
-			"the time in the trash",
-			index.Get("trash.0.purgeAt").Time().Sub(index.Get("trash.0.trashedAt").Time()),
-			30*24*time.Hour,
-		)
+		same(t, "the time in the trash",
+			index.Get("trash.0.purgeAt").Time().Sub(index.Get("trash.0.trashedAt").Time()), 30*24*time.Hour)
 		expect(t, r.search("ibex"), "#", "0")
 		back()
 		r.rescan()
@@ -59,12 +55,9 @@ func TestPurgingLeavesOnlyTheUsage(t *testing.T) {
 	same(t, "its folder", exists(r.claude+"/"+parent.folder()), false)
 	same(t, "the blobs", len(r.blobKeys()), 2)
 	for _, table := range r.tables() {
-		same(
-			t,
-			"text in "+table,
+		same(t, "text in "+table,
 			r.sql(`SELECT t::text FROM `+table+` t WHERE t::text LIKE '%private%' OR t::text LIKE '%70726976617465%'`),
-			nil,
-		)
+			nil)
 	}
 	same(t, "the usage", r.Get("/api/usage?by=project").Raw, usage)
 	same(t, "hits", texts(r.search("shared").Get("#.sid")), ids(fork))
@@ -98,12 +91,9 @@ func TestANodeDeletesOnlyWhatDidNotChangeSinceItWasTrashed(t *testing.T) {
 	r.say(continued, continued.turn("more"))
 	r.restart()
 	r.rescan()
-	same(
-		t,
-		"on disk",
+	same(t, "on disk",
 		[]bool{exists(r.path(unchanged)), exists(r.path(continued)), exists(side), exists(r.path(touched))},
-		[]bool{false, true, true, true},
-	)
+		[]bool{false, true, true, true})
 	same(t, "listed", texts(r.index("").Get("sessions.#.id")), ids(continued))
 	same(t, "the side file", r.export(shop)[continued.folder()+"/tool-results/a.txt"], "kept")
 }

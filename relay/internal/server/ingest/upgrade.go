@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"commander/shared/archive"
-	"commander/shared/fault"
 	"commander/shared/model"
 	"commander/shared/store"
 	"commander/shared/transcript"
@@ -19,8 +18,8 @@ import (
 // the index until the transaction that replaces it, and that also records the version, so a restart loses little.
 func (s *Scanner) upgrade(ctx context.Context) {
 	u := newUpgrader(s)
-	// A file that a scan writes meanwhile spoils its whole batch, so later passes take one at a time.
-	for size, rest := batchFiles, retryAfter; ; size, rest = 1, min(2*rest, time.Minute) {
+	size, rest := batchFiles, retryAfter
+	for {
 		finished, err := u.pass(ctx, size)
 		if finished || ctx.Err() != nil {
 			return
@@ -33,6 +32,9 @@ func (s *Scanner) upgrade(ctx context.Context) {
 			return
 		case <-time.After(rest):
 		}
+		// A file that a scan writes meanwhile spoils its whole batch, so later passes take one at a time.
+		size = 1
+		rest = min(2*rest, time.Minute)
 	}
 }
 
@@ -65,7 +67,8 @@ func (u *upgrader) pass(ctx context.Context, size int) (finished bool, err error
 		if err := u.db.ForgetStuck(ctx); err != nil {
 			return false, err
 		}
-		u.begun, u.buffer = true, make([]byte, archive.MaxSegment)
+		u.begun = true
+		u.buffer = make([]byte, archive.MaxSegment)
 	}
 	finished = true
 	for chunk := range slices.Chunk(ids, size) {
@@ -91,7 +94,8 @@ func (u *upgrader) pass(ctx context.Context, size int) (finished bool, err error
 
 // report tells the node's own terminal how far it has got. Everyone else asks the database.
 func (u *upgrader) report(ctx context.Context, last bool) {
-	if u.cfg.Progress == nil || !last && time.Since(u.reportedAt) < time.Second {
+	isDue := last || time.Since(u.reportedAt) >= time.Second
+	if u.cfg.Progress == nil || !isDue {
 		return
 	}
 	u.reportedAt = time.Now()
@@ -121,16 +125,15 @@ func (u *upgrader) parseAll(ctx context.Context, ids []model.FileID) error {
 		return err
 	}
 	for _, f := range files {
-		format, known := formats.ForFile(f.Agent, f.Path)
 		if !isOutdated(f) {
 			continue
 		}
-		if known {
+		if format, known := formats.ForFile(f.Agent, f.Path); known {
 			err = u.parse(ctx, format, f)
 		} else {
 			err = u.skip(ctx, f.ID, fmt.Errorf("this version cannot read the transcripts of %q", f.Agent))
 		}
-		if err != nil && fault.From(err).Code == archive.CodeUnreadable {
+		if isUnreadable(err) {
 			err = u.skip(ctx, f.ID, err)
 		}
 		if err != nil {
@@ -153,7 +156,8 @@ func (u *upgrader) parse(ctx context.Context, format transcript.Format, f store.
 		if err := u.parseFrom(ctx, r, read); err != nil {
 			return err
 		}
-		if read = f.Size; read < batchBytes {
+		read = f.Size
+		if read < batchBytes {
 			break
 		}
 		// That took long enough for a scan to have added to it.
@@ -170,8 +174,11 @@ func (u *upgrader) parse(ctx context.Context, format transcript.Format, f store.
 		rows[0].Spoken, rows[0].Info.Version = f.Spoken, f.Info.Version
 		f = rows[0]
 	}
-	if err := r.save(&u.batch); err != nil || !u.batch.full() && f.Size < batchBytes {
+	if err := r.save(&u.batch); err != nil {
 		return err
+	}
+	if !u.batch.full() && f.Size < batchBytes {
+		return nil
 	}
 	return u.write(ctx, &u.batch, true)
 }

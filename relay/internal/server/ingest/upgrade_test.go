@@ -82,12 +82,8 @@ func TestAnOldIndexIsRenewedFromTheBlobsAndCarriesOnAfterAStop(t *testing.T) {
 	r.restart()
 	r.upgrade(r.ctx)
 	same(t, "what is derived", r.derived(), want)
-	same(
-		t,
-		"the trash",
-		r.sql(`SELECT id::text FROM conversations WHERE trashed_at IS NOT NULL`),
-		[]string{withBang.String()},
-	)
+	same(t, "the trash",
+		r.sql(`SELECT id::text FROM conversations WHERE trashed_at IS NOT NULL`), []string{withBang.String()})
 	expect(t, r.Get("/api/usage"), `totals.leftOut.#(reason=="indexing")#|#`, "0")
 }
 

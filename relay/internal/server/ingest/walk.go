@@ -134,7 +134,8 @@ func (w *walk) enter(ctx context.Context, visits []*visit) (next []*visit, err e
 	r.mu.Lock()
 	for i, v := range visits {
 		requests[i] = machine.ListRequest{Path: v.path, UnwatchedIfQuiet: v.conversation != "" && w.sel.all}
-		if v.listing = r.listings[v.path]; v.listing != nil {
+		v.listing = r.listings[v.path]
+		if v.listing != nil {
 			requests[i].Version = v.listing.version
 		}
 	}
@@ -240,7 +241,8 @@ func (w *walk) considerLocked(c candidate, status machine.FileStatus) {
 		w.transcripts++
 	}
 	k, isKnown := r.known[e.file.Key]
-	if w.sel.changed && isKnown && k.stamp == status.Stamp() && k.path == storable(e.path) {
+	isUnchanged := isKnown && k.stamp == status.Stamp() && k.path == storable(e.path)
+	if w.sel.changed && isUnchanged {
 		return
 	}
 	w.targets = append(w.targets, &target{
@@ -318,7 +320,8 @@ func (w *walk) unmet() (missed []*target, stamps []int64) {
 		if !mayBeTaken {
 			continue
 		}
-		if !w.sel.excluded && w.exclusions.cover(k.place) && r.isListedLocked(k.path) {
+		isPassedOver := !w.sel.excluded && w.exclusions.cover(k.place)
+		if isPassedOver && r.isListedLocked(k.path) {
 			continue
 		}
 		e := r.entryAt(k.path)

@@ -95,7 +95,8 @@ func (t *tracker) matters(r *root, path string) bool {
 	if !slices.Contains(r.format.Folders(), top) && !slices.Contains(r.format.NameFiles(), path) {
 		return false
 	}
-	return !t.excluding().cover(r.placeOf(new(r.entryAt(path))))
+	e := r.entryAt(path)
+	return !t.excluding().cover(r.placeOf(&e))
 }
 
 // addPath selects a path. Its conversation's other files come along, which gets that folder watched again.

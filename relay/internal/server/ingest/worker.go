@@ -31,7 +31,8 @@ func (w *worker) add(ctx context.Context, t *target) error {
 	if err := w.stage(ctx, t); err != nil {
 		return w.redo(ctx, err)
 	}
-	if w.batch.full() || len(w.claimed) >= batchFiles || time.Since(w.begun) > batchTime {
+	isDue := len(w.claimed) >= batchFiles || time.Since(w.begun) > batchTime
+	if w.batch.full() || isDue {
 		return w.finish(ctx)
 	}
 	return nil
@@ -97,7 +98,8 @@ func (w *worker) stageAlone(ctx context.Context, t *target) (err error) {
 	w.isAlone = true
 	defer func() { w.isAlone = false }()
 	for range attempts {
-		if err = w.stage(ctx, t); err == nil {
+		err = w.stage(ctx, t)
+		if err == nil {
 			err = w.commit(ctx)
 		}
 		w.batch = batch{}

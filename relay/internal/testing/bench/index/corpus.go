@@ -77,14 +77,8 @@ func (g *generator) readSource() error {
 }
 
 func (g *generator) uuid() string {
-	return fmt.Sprintf(
-		"%08x-%04x-4%03x-a%03x-%012x",
-		g.Uint32(),
-		g.Intn(1<<16),
-		g.Intn(1<<12),
-		g.Intn(1<<12),
-		g.Int63n(1<<48),
-	)
+	const layout = "%08x-%04x-4%03x-a%03x-%012x"
+	return fmt.Sprintf(layout, g.Uint32(), g.Intn(1<<16), g.Intn(1<<12), g.Intn(1<<12), g.Int63n(1<<48))
 }
 
 func (g *generator) id(prefix string, n int) string {
@@ -178,18 +172,10 @@ func (g *generator) conversation(projects string, budget int, rare bool) error {
 func (w *writer) record(body, tail string) {
 	w.at = w.at.Add(time.Duration(200+w.Intn(6000)) * time.Millisecond)
 	id := w.uuid()
-	n, _ := fmt.Fprintf(
-		w.out,
-		`{"parentUuid":%s,"isSidechain":false,%s,"uuid":"%s","timestamp":"%s"%s,"userType":"external",`+
-			`"entrypoint":"cli","cwd":"%s","sessionId":"%s","version":"2.1.100","gitBranch":"main"}`+"\n",
-		w.parent,
-		body,
-		id,
-		w.at.Format("2006-01-02T15:04:05.000Z"),
-		tail,
-		w.cwd,
-		w.sid,
-	) // Flush reports a failure
+	const line = `{"parentUuid":%s,"isSidechain":false,%s,"uuid":"%s","timestamp":"%s"%s,"userType":"external",` +
+		`"entrypoint":"cli","cwd":"%s","sessionId":"%s","version":"2.1.100","gitBranch":"main"}` + "\n"
+	at := w.at.Format("2006-01-02T15:04:05.000Z")
+	n, _ := fmt.Fprintf(w.out, line, w.parent, body, id, at, tail, w.cwd, w.sid) // Flush reports a failure
 	w.written, w.parent = w.written+n, `"`+id+`"`
 }
 
@@ -197,33 +183,21 @@ func (w *writer) record(body, tail string) {
 func (w *writer) reply(stop string, blocks ...string) {
 	message, request, output, cached := w.id("msg_01", 22), w.id("req_011", 21), 50+w.Intn(900), w.Intn(4000)
 	w.context = w.context%180000 + cached
+	const body = `"message":{"model":"claude-sonnet-4-5-20250929","id":"%s","type":"message","role":"assistant",` +
+		`"content":[%s],"stop_reason":"%s","stop_sequence":null,` +
+		`"usage":{"input_tokens":4,"cache_creation_input_tokens":%d,"cache_read_input_tokens":%d,` +
+		`"cache_creation":{"ephemeral_5m_input_tokens":%[4]d,"ephemeral_1h_input_tokens":0},` +
+		`"output_tokens":%[6]d,"service_tier":"standard"}},"requestId":"%s","type":"assistant"`
 	for _, block := range blocks {
-		w.record(
-			fmt.Sprintf(
-				`"message":{"model":"claude-sonnet-4-5-20250929","id":"%s","type":"message","role":"assistant","content":[%s],`+
-					`"stop_reason":"%s","stop_sequence":null,"usage":{"input_tokens":4,"cache_creation_input_tokens":%d,"cache_read_input_tokens":%d,`+
-					`"cache_creation":{"ephemeral_5m_input_tokens":%[4]d,"ephemeral_1h_input_tokens":0},"output_tokens":%[6]d,"service_tier":"standard"}},`+
-					`"requestId":"%s","type":"assistant"`,
-				message,
-				block,
-				stop,
-				cached,
-				w.context,
-				output,
-				request,
-			),
-			"",
-		)
+		w.record(fmt.Sprintf(body, message, block, stop, cached, w.context, output, request), "")
 	}
 }
 
 func (w *writer) call() {
 	var blocks []string
 	if w.Intn(5) == 0 {
-		blocks = append(
-			blocks,
-			`{"type":"thinking","thinking":`+quote(w.text(w.size(400, .8, 6000)))+`,"signature":"`+w.id("E", 400)+`"}`,
-		)
+		thinking := quote(w.text(w.size(400, .8, 6000)))
+		blocks = append(blocks, `{"type":"thinking","thinking":`+thinking+`,"signature":"`+w.id("E", 400)+`"}`)
 	}
 	if w.Intn(2) == 0 {
 		blocks = append(blocks, `{"type":"text","text":`+quote(w.text(w.size(250, .7, 3000)))+`}`)
@@ -239,12 +213,8 @@ func (w *writer) call() {
 			fmt.Fprintf(&numbered, "%6d\t%s", lines, line)
 		}
 		name, input, result = "Read", `{"file_path":"`+path+`"}`, quote(numbered.String())
-		detail = fmt.Sprintf(
-			`{"type":"text","file":{"filePath":"%s","content":%s,"numLines":%d,"startLine":1,"totalLines":%[3]d}}`,
-			path,
-			quote(content),
-			lines,
-		)
+		const file = `{"filePath":"%s","content":%s,"numLines":%d,"startLine":1,"totalLines":%[3]d}`
+		detail = fmt.Sprintf(`{"type":"text","file":`+file+`}`, path, quote(content), lines)
 	case kind < 8:
 		name, result = "Bash", quote(w.source(w.size(700, 1.3, 30000))+w.planted)
 		w.planted = ""
@@ -258,8 +228,6 @@ func (w *writer) call() {
 			quote(w.source(w.size(5000, .9, 90000))) + `,"structuredPatch":[],"userModified":false,"replaceAll":false}`
 	}
 	w.reply("tool_use", append(blocks, `{"type":"tool_use","id":"`+id+`","name":"`+name+`","input":`+input+`}`)...)
-	w.record(
-		`"type":"user","message":{"role":"user","content":[{"tool_use_id":"`+id+`","type":"tool_result","content":`+result+`}]}`,
-		`,"toolUseResult":`+detail,
-	)
+	answer := `{"tool_use_id":"` + id + `","type":"tool_result","content":` + result + `}`
+	w.record(`"type":"user","message":{"role":"user","content":[`+answer+`]}`, `,"toolUseResult":`+detail)
 }

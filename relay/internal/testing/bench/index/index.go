@@ -169,15 +169,9 @@ func appendLine(r *rig.Rig, files []string) float64 {
 	return timed(11, func() {
 		id := uuid.New()
 		word := fmt.Sprintf("w%x", id[:])
-		rig.Must(
-			fmt.Fprintf(
-				f,
-				`{"type":"user","uuid":"%s","timestamp":"%s","message":{"content":"%s"}}`+"\n",
-				id,
-				time.Now().UTC().Format(time.RFC3339),
-				word,
-			),
-		)
+		const prompt = `{"type":"user","uuid":"%s","timestamp":"%s","message":{"content":"%s"}}` + "\n"
+		now := time.Now().UTC().Format(time.RFC3339)
+		rig.Must(fmt.Fprintf(f, prompt, id, now, word))
 		apitest.Eventually(r.T, func() string {
 			if r.Get(searchFor+word).Get("hits.#").Int() == 0 {
 				return "the appended line is not found"

@@ -27,9 +27,7 @@ func newMeter(r *rig.Rig) *meter {
 	pidFile := rig.Must(os.ReadFile(filepath.Join(r.Server.DataDir, datadir.Postgres, "data", "postmaster.pid")))
 	postmaster := rig.Must(strconv.Atoi(strings.Fields(string(pidFile))[0]))
 	m := &meter{
-		node: rig.Must(
-			process.NewProcess(int32(r.Server.PID())),
-		),
+		node:     rig.Must(process.NewProcess(int32(r.Server.PID()))),
 		postgres: rig.Must(process.NewProcess(int32(postmaster))),
 		latest:   map[int32]float64{},
 	}

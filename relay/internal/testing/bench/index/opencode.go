@@ -75,14 +75,8 @@ func loadDatabase(ctx context.Context, r *rig.Rig, megabytes float64) (l databas
 	}
 	all, node := m.seconds()
 	l.cpuPerMB, l.peakMiB = all*1000/size, m.peakMiB
-	fmt.Fprintf(
-		os.Stderr,
-		"indexed a database of %.0f MB in %.1f s, with %.1f s of CPU in the node and %.1f s in Postgres\n",
-		size,
-		time.Since(start).Seconds(),
-		node,
-		all-node,
-	)
+	const report = "indexed a database of %.0f MB in %.1f s, with %.1f s of CPU in the node and %.1f s in Postgres\n"
+	fmt.Fprintf(os.Stderr, report, size, time.Since(start).Seconds(), node, all-node)
 
 	db.open(r.Home.OpenCodeRoot)
 	defer db.conn.Close()
@@ -189,9 +183,8 @@ func (db *database) turn(prompt string, calls int) {
 func (db *database) reply(content string) {
 	tokens := fmt.Sprintf(`"tokens":{"input":4,"output":%d,"reasoning":0,"cache":{"read":%d,"write":%d}}`,
 		50+db.Intn(900), db.Intn(150000), db.Intn(4000))
-	id := db.message(
-		`"role":"assistant","agent":"build","modelID":"claude-sonnet-4-5","providerID":"anthropic",` + tokens,
-	)
+	const fields = `"role":"assistant","agent":"build","modelID":"claude-sonnet-4-5","providerID":"anthropic",`
+	id := db.message(fields + tokens)
 	db.part(id, `{"type":"step-start","snapshot":"`+db.id("", 40)+`"}`)
 	if db.Intn(2) == 0 {
 		db.part(id, `{"type":"text","text":`+quote(db.text(db.size(250, .7, 3000)))+`}`)

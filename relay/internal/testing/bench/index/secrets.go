@@ -23,12 +23,8 @@ func RunSecrets(ctx context.Context) ([]bench.Row, error) {
 		for done := false; !done; {
 			done = r.Get(secrets).Get("remaining").Int() == 0
 		}
-		first := bench.Budget(
-			"The first list of secrets",
-			corpusBytes*scale/1e6/time.Since(start).Seconds(),
-			40,
-			"MB/s",
-		)
+		rate := corpusBytes * scale / 1e6 / time.Since(start).Seconds()
+		first := bench.Budget("The first list of secrets", rate, 40, "MB/s")
 		first.AtLeast = true
 
 		masked := func(name, path string, measure func(path string) float64, limit float64) bench.Row {
