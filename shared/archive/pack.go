@@ -67,11 +67,12 @@ func (p *pack) encode(codec string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	encoded := make([]byte, entriesOffset, entriesOffset+len(p.data)/2)
+	encoded := make([]byte, entriesOffset)
 	copy(encoded, entriesMagic)
 	encoded = encoder().EncodeAll(entries, encoded)
 	binary.LittleEndian.PutUint32(encoded[len(entriesMagic):], uint32(len(encoded)-entriesOffset))
 	if codec != codecS2 {
+		encoded = slices.Grow(encoded, len(p.data)/2)
 		return appendFrames(encoded, p.data, packFrameSize), nil
 	}
 	compressor := s2Compressors.Get().(*s2Compressor)

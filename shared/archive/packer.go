@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -13,10 +14,18 @@ import (
 // Packer gathers new files' descriptors, and the bytes of the small ones, so that many of them make one blob.
 // The zero value is ready.
 type Packer struct {
-	// Hurried is for a bulk load, where time counts for more than room.
+	// Hurried is for a bulk load, where time counts for more than room. Set it before anything is added.
 	Hurried bool
 
-	packs []*pack
+	open   pack
+	sealed []sealedPack
+	err    error // of the first pack that could not be encoded
+}
+
+// sealedPack is a full pack. It is compressed at once, so that a batch of many takes little memory.
+type sealedPack struct {
+	entries []packEntry
+	encoded []byte
 }
 
 // hurriedFrom is the average size from which a hurried pack's files are worth the faster codec. The time that
@@ -42,49 +51,59 @@ func (p *Packer) Describe(f store.File) {
 // Add takes all the bytes of a file, which are at most [MaxPacked]. sha is their SHA-256.
 func (p *Packer) Add(file model.FileID, data, sha []byte) {
 	entry := p.entry(file, len(data))
-	last := p.packs[len(p.packs)-1]
-	entry.Offset = len(last.data)
+	entry.Offset = len(p.open.data)
 	entry.Size = len(data)
 	entry.Sum = shortSum(sha)
-	if last.data == nil {
-		last.data = packBuffers.Get().(*[packSize]byte)[:0]
+	if p.open.data == nil {
+		p.open.data = packBuffers.Get().(*[packSize]byte)[:0]
 	}
-	last.data = append(last.data, data...)
+	p.open.data = append(p.open.data, data...)
 }
 
-// entry returns a file's entry in the last pack, which it makes sure has room for size more bytes.
+// entry returns a file's entry in the open pack, which it makes sure has room for size more bytes.
 func (p *Packer) entry(file model.FileID, size int) *packEntry {
-	if len(p.packs) == 0 || len(p.packs[len(p.packs)-1].data)+size > packSize {
-		p.packs = append(p.packs, &pack{})
+	if len(p.open.data)+size > packSize {
+		p.seal()
 	}
-	last := p.packs[len(p.packs)-1]
-	if n := len(last.entries); n == 0 || last.entries[n-1].File != file {
-		last.entries = append(last.entries, packEntry{File: file})
+	n := len(p.open.entries)
+	if n == 0 || p.open.entries[n-1].File != file {
+		p.open.entries = append(p.open.entries, packEntry{File: file})
 	}
-	return &last.entries[len(last.entries)-1]
+	return &p.open.entries[len(p.open.entries)-1]
+}
+
+// seal ends the open pack, unless it is empty.
+func (p *Packer) seal() {
+	if len(p.open.entries) == 0 {
+		return
+	}
+	codec := ""
+	if p.Hurried && len(p.open.data) >= hurriedFrom*len(p.open.entries) {
+		codec = codecS2
+	}
+	encoded, err := p.open.encode(codec)
+	p.err = cmp.Or(p.err, err)
+	p.sealed = append(p.sealed, sealedPack{p.open.entries, encoded})
+	if p.open.data != nil {
+		packBuffers.Put((*[packSize]byte)(p.open.data[:packSize]))
+	}
+	p.open = pack{}
 }
 
 // PutPacks stores what a packer has gathered, and empties it. Even with an error, it returns the packs that it may
 // have put. Unless the store then lists them, give them to [Archive.DropUnlisted].
 func (a *Archive) PutPacks(ctx context.Context, packer *Packer) (packed Packed, err error) {
-	packs := packer.packs
-	packer.packs = nil
+	packer.seal()
+	packs, err := packer.sealed, packer.err
+	*packer = Packer{Hurried: packer.Hurried}
+	if err != nil {
+		return packed, err
+	}
 	for _, p := range packs {
-		codec := ""
-		if packer.Hurried && len(p.data) >= hurriedFrom*len(p.entries) {
-			codec = codecS2
-		}
-		encoded, err := p.encode(codec)
-		if err != nil {
-			return packed, err
-		}
-		if p.data != nil {
-			packBuffers.Put((*[packSize]byte)(p.data[:packSize]))
-		}
 		id := 1 + rand.Int64N(math.MaxInt64)
 		packed.Packs = append(packed.Packs, rowOf(id, p.entries))
-		packed.Segments = append(packed.Segments, segmentsOf(id, 0, p.entries, len(encoded))...)
-		if err := a.blobs.Put(ctx, packKey(id, 0), encoded); err != nil {
+		packed.Segments = append(packed.Segments, segmentsOf(id, 0, p.entries, len(p.encoded))...)
+		if err := a.blobs.Put(ctx, packKey(id, 0), p.encoded); err != nil {
 			return packed, err
 		}
 	}

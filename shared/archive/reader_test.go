@@ -179,11 +179,11 @@ func damagePack(t *testing.T, codec string) {
 	sum := sha256.Sum256(data)
 	var packer Packer
 	packer.Add(1, data, sum[:])
-	encoded, err := packer.packs[0].encode(codec)
+	encoded, err := packer.open.encode(codec)
 	if err != nil {
 		t.Fatal(err)
 	}
-	segment := segmentsOf(1, 0, packer.packs[0].entries, len(encoded))[0]
+	segment := segmentsOf(1, 0, packer.open.entries, len(encoded))[0]
 	d := decompressors.Get().(*decompressor)
 	for at := 0; at < len(encoded); at += 1 + at/20 {
 		changed := bytes.Clone(encoded)

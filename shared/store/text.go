@@ -25,7 +25,7 @@ const (
 var (
 	textEncoder = sync.OnceValue(func() *zstd.Encoder {
 		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false),
-			zstd.WithEncoderConcurrency(4), zstd.WithWindowSize(search.MaxRow))
+			zstd.WithEncoderConcurrency(2), zstd.WithWindowSize(search.MaxRow))
 		return e
 	})
 	textDecoder = sync.OnceValue(func() *zstd.Decoder {

@@ -76,7 +76,7 @@ func (w *worker) describe(ctx context.Context, f store.File) error {
 	if !w.packs(f) {
 		return w.archive.Describe(ctx, f)
 	}
-	w.batch.packer.Describe(f)
+	w.packer().Describe(f)
 	return nil
 }
 
@@ -203,7 +203,7 @@ func (w *worker) store(ctx context.Context, f *store.File, data, sha []byte) err
 	f.Size += int64(len(data))
 	isWholeFile := start == 0 && len(data) < len(w.buffer)
 	if w.packs(*f) && isWholeFile && len(data) <= archive.MaxPacked {
-		w.batch.packer.Add(f.ID, data, sha)
+		w.packer().Add(f.ID, data, sha)
 		return nil
 	}
 	put := w.archive.Append

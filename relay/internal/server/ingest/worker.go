@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"commander/shared/archive"
 	"commander/shared/store"
 )
 
@@ -130,10 +131,15 @@ func (w *worker) commit(ctx context.Context) error {
 // packs reports whether a file is one of many new ones, which share blobs.
 func (w *worker) packs(f store.File) bool { return w.pass.bulk && !w.isAlone && f.Version == 0 }
 
+// packer returns the batch's. Only a bulk load has a use for it.
+func (w *worker) packer() *archive.Packer {
+	w.batch.packer.Hurried = true
+	return &w.batch.packer
+}
+
 // putPacks stores the batch's packs, and adds to it the segments that they hold.
 func (w *worker) putPacks(ctx context.Context) error {
 	b := &w.batch
-	b.packer.Hurried = true
 	packed, err := w.archive.PutPacks(ctx, &b.packer)
 	b.packs = packed.Packs
 	b.segments = append(b.segments, packed.Segments...)
