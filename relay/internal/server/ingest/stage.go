@@ -9,6 +9,10 @@ import (
 	"commander/shared/transcript"
 )
 
+// bulkSegment is the size of a bulk load's segments. Every worker holds one, with its compressed form and all that was
+// parsed of it, so this decides much of the load's memory.
+const bulkSegment = 2 << 20
+
 // stage adds to the batch whatever has happened to a claimed file.
 func (w *worker) stage(ctx context.Context, t *target) error {
 	k, isKnown, err := t.root.recall(ctx, t.file.Key)
@@ -171,13 +175,17 @@ func (w *worker) read(ctx context.Context, t *target, f store.File, disk *diskFi
 
 // growBuffer makes room for the rest of a file, or for a segment of it.
 func (w *worker) growBuffer(disk *diskFile, offset int64) {
-	want := int64(archive.MaxSegment)
+	most := int64(archive.MaxSegment)
+	if w.pass.bulk {
+		most = bulkSegment
+	}
+	want := most
 	if !disk.compressed {
 		left := max(disk.Size-offset, 0)
 		want = min(want, left+1) // one more, to meet the end at once
 	}
 	if int64(len(w.buffer)) < want {
-		w.buffer = make([]byte, min(2*want, archive.MaxSegment))
+		w.buffer = make([]byte, min(2*want, most))
 	}
 }
 

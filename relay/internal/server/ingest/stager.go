@@ -13,8 +13,8 @@ import (
 	"commander/shared/store"
 )
 
-// workers is enough to keep two cores busy while one waits for the blob store or the database. Each costs about
-// 30 MiB in a first index.
+// workers is enough to keep two cores busy while one waits for the blob store or the database. Each adds to
+// the memory of a first index.
 const workers = 3
 
 // filesPerWorker is how many files are worth one more worker, and so one more transaction.
