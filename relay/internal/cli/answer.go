@@ -81,6 +81,7 @@ func (c *answerCommand) print(s model.Session, open openRequest) error {
 		stdout.line("  %s. %s", inline(o.ID), inline(describeOption(o)))
 	}
 	stdout.line("\n%s", stdout.paint(faint, "Request "+inline(r.ID)))
+	note("To answer, run this again with an option after it.")
 	return nil
 }
 

@@ -126,7 +126,13 @@ func (m *Manager) decide(ctx context.Context, recorded model.Session, how again)
 		row.Account, decision.Account = how.account, how.account
 	}
 	next := plan{row: row, before: &recorded, decision: decision, oldArgs: true}
+	if decision.Kind == model.Blank && row.Turns == 0 {
+		if next.prompt, err = m.promptOfTask(ctx, row); err != nil {
+			return plan{}, err
+		}
+	}
 	switch {
+	case next.prompt != "": // there is no turn to carry on with
 	case !how.carryOn || decision.Kind == model.Attach: // a background worker has carried on by itself
 	case decision.Kind == model.Resume:
 		next.prompt = carryOnPrompt
@@ -134,6 +140,20 @@ func (m *Manager) decide(ctx context.Context, recorded model.Session, how again)
 		return plan{}, fault.Conflict("the turn was cut short before the agent had recorded it; send its prompt again")
 	}
 	return next, nil
+}
+
+// promptOfTask returns "" unless the session is an attempt. Its agent may have ended before it took the prompt, as
+// when it was told not to trust the folder.
+func (m *Manager) promptOfTask(ctx context.Context, row model.Session) (string, error) {
+	attempt, err := m.Store.Attempt(ctx, row.ID)
+	if fault.IsNotFound(err) {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	task, err := m.Store.Task(ctx, attempt.TaskID)
+	return task.Prompt, err
 }
 
 // startAs gives a session that has no process a new one on its conversation. It needs s.op.

@@ -1,6 +1,7 @@
 package task_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -131,4 +132,22 @@ func TestARestartGoesOnWithThePreparation(t *testing.T) {
 	n.Restart()
 	a.becomes("state", "ready", "setup.state", "passed")
 	expect(t, n.Get("/api/sessions"), "sessions.#.id", `["`+a.id+`"]`)
+}
+
+func TestAnAgentThatEndedBeforeItTookThePromptGetsItAgain(t *testing.T) {
+	n := startQuiet(t)
+	const givesUp = "#!/bin/sh\necho \"$*\" >>\"$HOME/starts\"; exit 1"
+	apitest.WriteFile(t, filepath.Join(n.Home.Dir, "bin", "claude"), givesUp)
+	a := startTask(n, "Fix the login")[0]
+	a.becomes("state", "ready")
+	path := "/api/sessions/" + a.id
+	session := func() apitest.JSON { return n.Get(path) }
+	apitest.Becomes(t, session, "process", "exited")
+
+	n.Do("POST "+path+"/revive", nil)
+	apitest.Becomes(t, session, "process", "exited")
+	starts := apitest.ReadFile(t, filepath.Join(n.Home.Dir, "starts"))
+	if strings.Count(starts, "Fix the login") != 2 {
+		t.Errorf("the agent was started with:\n%s", starts)
+	}
 }
