@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -61,9 +60,8 @@ func Run(ctx context.Context) ([]bench.Row, error) {
 		measure("opencode", "fork", from("fork", native), fixed("--session", native, "--fork"))
 
 		chat := conversation(r, "gemini")
-		file := rig.Must(filepath.Glob(r.Home.GeminiRoot + "/tmp/*/chats/session-*-" + chat[:8] + ".jsonl"))[0]
 		measure("gemini", "blank", apitest.Body{"birth": "blank"}, fixed())
-		measure("gemini", "fork", from("fork", chat), fixed("--session-file", file))
+		measure("gemini", "fork", from("fork", chat), fixed("--resume", chat)) // a fork is the resume of a copy
 		measure("gemini", "resume", from("resume", chat), fixed("--resume", chat))
 
 		rig.Check(r.Home.Command(ctx, "claude", "--bg", "in the background").Run())
