@@ -22,7 +22,7 @@ func (s *server) messageRoutes() {
 	route(s, op{Route: "GET /api/claude-sessions/{sid}/prompts", ID: "readConversation", Need: auth.Transcripts,
 		Summary: "Read a conversation's messages, oldest first"}, s.readConversation)
 	route(s, op{Route: "POST /api/claude-sessions/{sid}/brief", ID: "writeBrief", Need: auth.Transcripts,
-		Summary: "Write a handoff that a fresh agent can continue from"}, s.writeBrief)
+		Summary: "Write a brief that a fresh agent can continue from"}, s.writeBrief)
 }
 
 type messageQuery struct {

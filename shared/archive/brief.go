@@ -8,7 +8,7 @@ import (
 	"commander/shared/secret"
 )
 
-// Brief returns the conversation's handoff; see package brief.
+// Brief returns the conversation's brief; see package brief.
 func (c *Conversation) Brief(ctx context.Context) (string, error) {
 	var b brief.Builder
 	threads := c.Threads()

@@ -40,7 +40,7 @@ type Project struct {
 type Options struct {
 	Agent          string   `json:"agent,omitempty" doc:"One of those in GET /api/agents"`
 	Surface        string   `json:"surface,omitempty" enum:"terminal,chat"`
-	Account        string   `json:"account,omitempty" maxLength:"100" doc:"The name of one of the node's roots"`
+	Account        string   `json:"account,omitempty" maxLength:"100" doc:"The name of one of the agent's accounts"`
 	Model          string   `json:"model,omitempty" maxLength:"200"`
 	PermissionMode string   `json:"permissionMode,omitempty" maxLength:"100"`
 	Args           []string `json:"args,omitempty" maxItems:"64" doc:"Extra arguments for the CLI"`

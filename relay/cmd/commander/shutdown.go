@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"commander/relay/internal/cli/client"
+	"commander/relay/internal/cli/look"
 	"commander/relay/internal/host"
 	"commander/relay/internal/host/link"
 	"commander/relay/internal/host/protocol"
@@ -37,7 +38,7 @@ func (c *shutdownCommand) Run(ctx context.Context) error {
 	if c.Server != "" {
 		parked, err := c.askServer(ctx)
 		if err == nil {
-			fmt.Fprintf(os.Stderr, "Parked %s. The node is shutting down.\n", counted(parked, "session"))
+			fmt.Fprintf(os.Stderr, "Parked %s. The node is shutting down.\n", look.Counted(parked, "session"))
 		}
 		return err
 	}
@@ -63,7 +64,7 @@ func (c *shutdownCommand) Run(ctx context.Context) error {
 		return err
 	}
 	if wasRunning {
-		fmt.Fprintf(os.Stderr, "Commander has shut down, and parked %s.\n", counted(parked, "session"))
+		fmt.Fprintf(os.Stderr, "Commander has shut down, and parked %s.\n", look.Counted(parked, "session"))
 	} else {
 		fmt.Fprintf(os.Stderr, "Commander is not running (data directory %s).\n", dir)
 	}
@@ -186,12 +187,4 @@ func endDatabase(ctx context.Context, dir datadir.Dir) error {
 		return err
 	}
 	return server.Stop()
-}
-
-// counted returns "1 session", "2 sessions" and so on.
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

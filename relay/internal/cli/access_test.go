@@ -19,6 +19,7 @@ import (
 
 	"commander/relay/internal/server/node"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 )
 
@@ -44,7 +45,7 @@ func TestTheDataDirectorysTokenGoesOnlyToItsOwnServer(t *testing.T) {
 	// Once the server has stopped, another program may take its port.
 	u.Stop()
 	ln, err := net.Listen("tcp", u.Config.Listen)
-	check(t, err)
+	must.Succeed(t, err)
 	heir := &httptest.Server{Listener: ln, Config: &http.Server{Handler: stranger}}
 	heir.Start()
 	defer heir.Close()
@@ -92,7 +93,7 @@ func TestOpenGivesABrowserALinkToTheSession(t *testing.T) {
 	u := newUser(t)
 	s := u.shell("work")
 	opened := filepath.Join(u.Home.Dir, "opened")
-	check(t, os.WriteFile(u.Home.Dir+"/bin/browser", []byte("#!/bin/sh\nprintf %s \"$1\" >"+opened), 0o700))
+	must.Succeed(t, os.WriteFile(u.Home.Dir+"/bin/browser", []byte("#!/bin/sh\nprintf %s \"$1\" >"+opened), 0o700))
 	u = u.with("BROWSER=browser")
 	u.signsIn(u.run("open"))
 	u.atTerminal(200, "open", "work")
@@ -116,7 +117,7 @@ func TestPairDrawsItsLinkAsAQRCode(t *testing.T) {
 	link := lines[len(lines)-1]
 	u.signsIn(link)
 	code, err := qr.Encode(link, qr.L)
-	check(t, err)
+	must.Succeed(t, err)
 	for y := -qrMargin; y < code.Size+qrMargin; y++ {
 		for x, block := range []rune(lines[(y+qrMargin)/2]) {
 			light := block == '█' || block == []rune("▀▄")[(y+qrMargin)%2]
@@ -141,10 +142,10 @@ func TestDoctorChecksHTTPSFromOutside(t *testing.T) {
 	t.Cleanup(proxy.Close)
 	u := newUser(t, func(cfg *node.Config, _ *testkit.Home) { cfg.PublicURL = proxy.URL })
 	for _, slowToStart := range []string{"gemini", "opencode"} {
-		check(t, os.Remove(filepath.Join(u.Home.Dir, "bin", slowToStart)))
+		must.Succeed(t, os.Remove(filepath.Join(u.Home.Dir, "bin", slowToStart)))
 	}
 	target, err := url.Parse(u.URL)
-	check(t, err)
+	must.Succeed(t, err)
 	behind.Store(target)
 	says := func(code int, verdict, cause string) {
 		t.Helper()
@@ -158,7 +159,7 @@ func TestDoctorChecksHTTPSFromOutside(t *testing.T) {
 
 	trusted := filepath.Join(u.Home.Dir, "trusted.pem")
 	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: proxy.Certificate().Raw})
-	check(t, os.WriteFile(trusted, certificate, 0o600))
+	must.Succeed(t, os.WriteFile(trusted, certificate, 0o600))
 	u = u.with("SSL_CERT_FILE=" + trusted)
 	says(0, passed, "passes requests and WebSockets on")
 	contains(t, u.json("pair").Get("url").Str, proxy.URL+"/#code=")

@@ -7,6 +7,7 @@ import (
 
 	"commander/relay/internal/agent/registry"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 const ownAgents = `[scribe]
@@ -19,7 +20,7 @@ command = 3
 
 func TestYourOwnAgentIsListedStartedAndGivenTasks(t *testing.T) {
 	u := newUser(t)
-	check(t, os.WriteFile(filepath.Join(u.Config.DataDir, "agents.toml"), []byte(ownAgents), 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(u.Config.DataDir, "agents.toml"), []byte(ownAgents), 0o600))
 	out, errs, _ := u.try("agents")
 	contains(t, out, "claude\tClaude\t", "scribe\tscribe\t")
 	contains(t, errs, "agents.toml:6: command of [broken]")
@@ -31,7 +32,7 @@ func TestYourOwnAgentIsListedStartedAndGivenTasks(t *testing.T) {
 	worktree := u.Get("/api/tasks").Get("tasks.0.attempts.0.project_id").Str
 	dir := u.Get("/api/projects").Get(`projects.#(id=="` + worktree + `").path`).Str
 	note, err := os.ReadFile(filepath.Join(dir, "note.txt"))
-	check(t, err)
+	must.Succeed(t, err)
 	equal(t, string(note), "write it down\n")
 	if _, errs, code := u.try("task", "-a", "scribe", "--wait", "fail"); code == 0 {
 		t.Errorf("an agent that failed passed for done: %s", errs)
@@ -40,11 +41,11 @@ func TestYourOwnAgentIsListedStartedAndGivenTasks(t *testing.T) {
 
 func TestDoctorNamesAVersionThatIsNewerThanTheTestedOne(t *testing.T) {
 	u := newUser(t)
-	check(t, os.WriteFile(filepath.Join(u.Config.DataDir, "agents.toml"), []byte(ownAgents), 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(u.Config.DataDir, "agents.toml"), []byte(ownAgents), 0o600))
 	for name, said := range map[string]string{"claude": "2.10.0 (Claude Code)", "codex": "codex-cli 0.99.0"} {
 		program := filepath.Join(u.Home.Dir, "bin", name)
-		check(t, os.Remove(program))
-		check(t, os.WriteFile(program, []byte("#!/bin/sh\necho '"+said+"'\n"), 0o700))
+		must.Succeed(t, os.Remove(program))
+		must.Succeed(t, os.WriteFile(program, []byte("#!/bin/sh\necho '"+said+"'\n"), 0o700))
 	}
 	out, _, code := u.try("doctor")
 	equal(t, code, exitFailed)

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/alecthomas/kong"
+
+	"commander/relay/internal/testing/must"
 )
 
 // wordsOf splits a command line that has a | between its words.
@@ -15,7 +17,7 @@ func wordsOf(typed string) []string {
 func TestFlagsGoAnywhereAndTextMayStartWithAHyphen(t *testing.T) {
 	t.Parallel()
 	parser, err := kong.New(&Commands{})
-	check(t, err)
+	must.Succeed(t, err)
 	for typed, want := range map[string]string{
 		"":                                      "--help",
 		"help|new":                              "new|--help|--",

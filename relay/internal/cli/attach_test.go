@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 const detach = "\x1d"
@@ -55,10 +56,10 @@ func TestEveryWayOutRestoresTheTerminal(t *testing.T) {
 		{"kitty keys", "Detached", 0, func(w *window, _ apitest.Session, _ string) { w.press("\x1b[93;5u") }},
 		{"modifyOtherKeys", "Detached", 0, func(w *window, _ apitest.Session, _ string) { w.press("\x1b[27;5;93~") }},
 		{"a signal", "", exitInterrupted, func(w *window, _ apitest.Session, _ string) {
-			check(t, w.cmd.Process.Signal(syscall.SIGTERM))
+			must.Succeed(t, w.cmd.Process.Signal(syscall.SIGTERM))
 		}},
 		{"a quit", "", exitInterrupted, func(w *window, _ apitest.Session, _ string) {
-			check(t, w.cmd.Process.Signal(syscall.SIGQUIT))
+			must.Succeed(t, w.cmd.Process.Signal(syscall.SIGQUIT))
 		}},
 		{"a stop", "was stopped", exitEnded, func(_ *window, s apitest.Session, _ string) { s.Post("stop") }},
 		{"the trash", "rm --undo", exitEnded, func(_ *window, s apitest.Session, _ string) {

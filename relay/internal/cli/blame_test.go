@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 )
 
@@ -14,7 +15,7 @@ func TestALineLeadsToItsConversation(t *testing.T) {
 	cart := u.Home.Repo + "/src/cart.go"
 	write := apitest.Body{"file_path": cart, "content": "package cart\nvar items []Item\n"}
 	u.Home.Claude.Script(prompt, testkit.Call{Tool: "Write", Input: write})
-	check(t, u.program("claude", "-p", prompt, "--permission-mode", "acceptEdits").Run())
+	must.Succeed(t, u.program("claude", "-p", prompt, "--permission-mode", "acceptEdits").Run())
 	id := u.Home.Claude.Wait(t, prompt).Conversation
 	apitest.WriteFile(t, cart, "package cart\n// \x1b[2Jmine\nvar items []Item\n")
 	tree := apitest.NewTranscript(t, u.Home.Repo+"/.claude/worktrees/otter").Prompt("Try another way")
@@ -54,7 +55,7 @@ func TestALineLeadsToItsConversation(t *testing.T) {
 	apitest.Expect(t, u.Get("/api/sessions/"+session), "birth.kind", "fork", "birth.from", id)
 
 	// A repository need not be a project.
-	check(t, u.program("git", "init", "-q", "../other").Run())
+	must.Succeed(t, u.program("git", "init", "-q", "../other").Run())
 	apitest.WriteFile(t, u.Home.Dir+"/other/a.txt", "one\n")
 	equal(t, strings.Fields(u.run("blame", "../other/a.txt"))[0], "1")
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/alecthomas/kong"
+
+	"commander/relay/internal/testing/must"
 )
 
 func TestTabCompletesCommandsFlagsAndSessionNames(t *testing.T) {
@@ -57,7 +59,7 @@ const noServer = "--server=ftp://none"
 func TestCompletionOffersWhatTheGrammarShows(t *testing.T) {
 	t.Parallel()
 	parser, err := kong.New(&Commands{})
-	check(t, err)
+	must.Succeed(t, err)
 	for typed, want := range map[string]string{
 		"ref":              "", // reference is hidden
 		"scr":              "screen scripts",

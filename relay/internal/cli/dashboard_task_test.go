@@ -4,6 +4,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"commander/relay/internal/testing/must"
 )
 
 // inRepo runs a command in the user's repository.
@@ -56,7 +58,7 @@ func TestOnePromptIsReviewedAndMergedInTheDashboard(t *testing.T) {
 func TestScriptsAreShownFirstAndAConflictGoesToTheAgentInTheDashboard(t *testing.T) {
 	u := newUser(t)
 	const scripts = "[scripts]\nsetup = 'echo setup-$((1+1)); exit 3'\n"
-	check(t, os.WriteFile(u.Home.Repo+"/.commander.toml", []byte(scripts), 0o600))
+	must.Succeed(t, os.WriteFile(u.Home.Repo+"/.commander.toml", []byte(scripts), 0o600))
 	u.inRepo("git add . && git commit -qm scripts")
 	w := u.dashboard()
 	w.gives("t"+enter, "Say what the agents are to do")

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 const (
@@ -77,7 +78,7 @@ func TestTheDashboardFollowsSessionsAndAttachesToThem(t *testing.T) {
 	w.shows("No sessions yet")
 	first := u.shell("first")
 	other := filepath.Join(u.Home.Dir, "website")
-	check(t, os.Mkdir(other, 0o700))
+	must.Succeed(t, os.Mkdir(other, 0o700))
 	second := u.Start(u.Project(other), "shell", apitest.Body{"name": "second"})
 	w.matches(`^shop-api .*\n› +first +shell +live .*\nwebsite .*\n +second `)
 
@@ -120,7 +121,7 @@ func TestTheDashboardOutlivesARestartButNotItsToken(t *testing.T) {
 	u.Restart()
 	w.hides("reconnecting")
 	w.gives(enter, "Sent to", "kept-2")
-	check(t, w.cmd.Process.Signal(syscall.SIGTERM))
+	must.Succeed(t, w.cmd.Process.Signal(syscall.SIGTERM))
 	w.exits(exitInterrupted)
 
 	token := u.Do("POST /api/tokens", apitest.Body{"name": "watcher", "scope": "viewer"})
@@ -136,7 +137,7 @@ func TestTheDashboardOutlivesARestartButNotItsToken(t *testing.T) {
 func TestEscapeSequencesStayInertInTheDashboard(t *testing.T) {
 	u := newUser(t)
 	const title, clipboard = "\x1b]0;taken\a", "\x1b]52;c;dGFrZW4=\a"
-	check(t, os.WriteFile(u.Home.Repo+"/a"+title, []byte("\x1b[8mhidden"+clipboard+"\u202e\n"), 0o600))
+	must.Succeed(t, os.WriteFile(u.Home.Repo+"/a"+title, []byte("\x1b[8mhidden"+clipboard+"\u202e\n"), 0o600))
 	s := u.shell("work\u202e")
 	w := u.dashboard()
 	s.Send(`printf '\033]0;taken\007\033]52;c;dGFrZW4=\007\033]8;;https://example.com\007link-%s\n' 1`)
@@ -170,7 +171,7 @@ func TestRequestsAreAnsweredAndPromptsQueuedInTheDashboard(t *testing.T) {
 	w.gives("1", "Answered")
 	s.Becomes("waitingFor", "question")
 	_, err := os.Stat(u.Home.Repo + "/allowed")
-	check(t, err)
+	must.Succeed(t, err)
 	w.gives(esc, "waiting: question")
 	w.gives("a", "Answer in your own words")
 	w.gives("tneither of them"+enter, "Answered")

@@ -6,18 +6,19 @@ import (
 	"testing"
 
 	"commander/relay/internal/server/node"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 )
 
 func TestDoctorReportsWhatTheNodeFindsAndNotWhatItsOwnShellDoes(t *testing.T) {
 	bin := t.TempDir()
-	check(t, os.WriteFile(bin+"/codex", []byte("#!/usr/bin/env node\n"), 0o700))
-	check(t, os.WriteFile(bin+"/git", []byte("#!/bin/sh\necho the service has this one\n"), 0o700))
+	must.Succeed(t, os.WriteFile(bin+"/codex", []byte("#!/usr/bin/env node\n"), 0o700))
+	must.Succeed(t, os.WriteFile(bin+"/git", []byte("#!/bin/sh\necho the service has this one\n"), 0o700))
 	u := newUser(t, func(cfg *node.Config, _ *testkit.Home) {
 		cfg.Env = cfg.Env.With("PATH", bin).With("XPC_SERVICE_NAME", "commander.serve")
 	})
 	guarded := filepath.Join(u.Home.Dir, "Documents", "shop")
-	check(t, os.MkdirAll(guarded, 0o700))
+	must.Succeed(t, os.MkdirAll(guarded, 0o700))
 	u.Project(guarded)
 
 	out, _, code := u.try("doctor")

@@ -9,7 +9,7 @@ import (
 	"commander/shared/fault"
 )
 
-// The exit codes, which docs/cli.md promises.
+// The exit codes, which docs/reference/cli.md promises.
 const (
 	exitFailed      = 1
 	exitUsage       = 2

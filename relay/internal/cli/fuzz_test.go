@@ -10,6 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"commander/relay/internal/testing/must"
 	"commander/shared/model"
 )
 
@@ -76,7 +77,7 @@ func FuzzDuration(f *testing.F) {
 		if d.UnmarshalText([]byte(typed)) != nil {
 			return
 		}
-		check(t, again.UnmarshalText([]byte(time.Duration(d).String())))
+		must.Succeed(t, again.UnmarshalText([]byte(time.Duration(d).String())))
 		if d < 0 || again != d {
 			t.Fatalf("got %v, which is read back as %v", d, again)
 		}
@@ -98,7 +99,7 @@ func FuzzStrokeOf(f *testing.F) {
 			t.Fatalf("got %q", stroke)
 		}
 		padded, err := strokeOf(" " + name + "\r\n")
-		check(t, err)
+		must.Succeed(t, err)
 		equal(t, padded, stroke)
 	})
 }

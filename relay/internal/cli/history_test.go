@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/transcript"
 )
 
@@ -39,12 +40,12 @@ func (u user) record(id, day, prompt, reply string) []byte {
 			record["parentUuid"] = id[:35] + "1"
 		}
 		line, err := json.Marshal(record)
-		check(u.t, err)
+		must.Succeed(u.t, err)
 		data = append(append(data, line...), '\n')
 	}
 	dir := filepath.Join(u.Home.ClaudeRoot, "projects", transcript.Population(u.Home.Repo))
-	check(u.t, os.MkdirAll(dir, 0o700))
-	check(u.t, os.WriteFile(filepath.Join(dir, id+".jsonl"), data, 0o600))
+	must.Succeed(u.t, os.MkdirAll(dir, 0o700))
+	must.Succeed(u.t, os.WriteFile(filepath.Join(dir, id+".jsonl"), data, 0o600))
 	u.Do("POST /api/admin/rescan", nil)
 	return data
 }
@@ -105,15 +106,15 @@ func TestExportWritesAWholeZipAndReplacesNothing(t *testing.T) {
 	holds := func(zipped string, transcripts int) {
 		t.Helper()
 		archive, err := zip.NewReader(strings.NewReader(zipped), int64(len(zipped)))
-		check(t, err)
+		must.Succeed(t, err)
 		equal(t, len(archive.File), transcripts+1)
 		got, err := fs.ReadFile(archive, "projects/"+transcript.Population(u.Home.Repo)+"/"+plum+".jsonl")
-		check(t, err)
+		must.Succeed(t, err)
 		equal(t, string(got), string(want))
 	}
 	read := func(path string) string {
 		data, err := os.ReadFile(path)
-		check(t, err)
+		must.Succeed(t, err)
 		return string(data)
 	}
 	name := u.run("export")
@@ -158,6 +159,6 @@ func TestTranscriptsAndNamesAreInertAtTheTerminalAndInCSV(t *testing.T) {
 	contains(t, u.run("show", plum), "=cmd() ␛]52;c;aGk=␇")
 	equal(t, u.json("show", plum).Get("1.text").Str, hostile)
 	records, err := csv.NewReader(strings.NewReader(u.run("usage", "--by", "conversation", "--csv"))).ReadAll()
-	check(t, err)
+	must.Succeed(t, err)
 	equal(t, records[1][1][:7], "'=cmd()")
 }

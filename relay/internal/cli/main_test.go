@@ -19,6 +19,7 @@ import (
 	"commander/relay/internal/server/node"
 	"commander/relay/internal/server/node/nodetest"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 )
 
@@ -46,15 +47,8 @@ func newUser(t *testing.T, adjust ...func(*node.Config, *testkit.Home)) user {
 	if err == nil {
 		err = os.Symlink(self, n.Home.Dir+"/bin/commander")
 	}
-	check(t, err)
+	must.Succeed(t, err)
 	return user{Node: n, t: t, env: []string{"COMMANDER_DATA_DIR=" + n.Config.DataDir, "GORACE=atexit_sleep_ms=0"}}
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func (u user) with(variables ...string) user {
@@ -78,7 +72,7 @@ func (u user) try(args ...string) (out, errs string, code int) {
 	var outBuf, errBuf bytes.Buffer
 	cmd := u.program("commander", args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(u.stdin), &outBuf, &errBuf
-	check(u.t, cmd.Start())
+	must.Succeed(u.t, cmd.Start())
 	defer time.AfterFunc(2*apitest.Patience, func() { _ = cmd.Process.Kill() }).Stop()
 	_ = cmd.Wait() // the code tells
 	return outBuf.String(), errBuf.String(), cmd.ProcessState.ExitCode()
@@ -151,16 +145,16 @@ func (u user) window(cols, rows int, name string, args ...string) *window {
 		ended:  make(chan struct{}),
 	}
 	master, tty, err := pty.Open()
-	check(u.t, err)
+	must.Succeed(u.t, err)
 	defer tty.Close()
 	w.master = master
 	w.resize(cols, rows)
 	settings, err := term.GetState(int(master.Fd()))
-	check(u.t, err)
+	must.Succeed(u.t, err)
 	w.settings = *settings
 	w.cmd.Stdin, w.cmd.Stdout, w.cmd.Stderr = tty, tty, tty
 	w.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	check(u.t, w.cmd.Start())
+	must.Succeed(u.t, w.cmd.Start())
 	go func() {
 		defer close(w.ended)
 		buf := make([]byte, 32<<10)
@@ -193,13 +187,13 @@ func (w *window) resize(cols, rows int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.screen.Resize(cols, rows)
-	check(w.t, pty.Setsize(w.master, &pty.Winsize{Cols: uint16(cols), Rows: uint16(rows)}))
+	must.Succeed(w.t, pty.Setsize(w.master, &pty.Winsize{Cols: uint16(cols), Rows: uint16(rows)}))
 }
 
 func (w *window) press(keys string) {
 	w.t.Helper()
 	_, err := w.master.WriteString(keys)
-	check(w.t, err)
+	must.Succeed(w.t, err)
 }
 
 func (w *window) text() string {
@@ -241,7 +235,7 @@ func (w *window) exits(code int) {
 		w.t.Fatalf("exit %d, want %d:\n%s", got, code, w.text())
 	}
 	settings, err := term.GetState(int(w.master.Fd()))
-	check(w.t, err)
+	must.Succeed(w.t, err)
 	equal(w.t, *settings, w.settings)
 	// What it would take to undo the modes says which are set.
 	equal(w.t, string(w.screen.Leave()), string(vt.New(80, 24, vt.Options{}).Leave()))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"commander/relay/internal/testing/must"
 	"commander/shared/model"
 )
 
@@ -34,7 +35,7 @@ func TestAnUnknownWordChoosesNoOption(t *testing.T) {
 	request := &model.Request{Options: []model.Option{{ID: "1", Kind: model.Allow}, {ID: "2", Label: "Drop it"}}}
 	for typed, want := range map[string]string{"Yes": "1", "2.": "2", "drop it": "2", "keep it": "keep it"} {
 		id, err := optionNamed(request, typed)
-		check(t, err)
+		must.Succeed(t, err)
 		equal(t, id, want)
 	}
 }

@@ -14,7 +14,7 @@ type pairCommand struct {
 	remote
 }
 
-// outsideRecipe is the short form of what docs/away.md says.
+// outsideRecipe is the short form of what docs/use-a-phone.md says.
 const outsideRecipe = "put HTTPS in front of it, as `tailscale serve --bg 7420` does, " +
 	"and give that address to `commander serve --public-url`"
 

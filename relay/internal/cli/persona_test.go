@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 func TestAPersonaIsSavedChangedAndDeleted(t *testing.T) {
@@ -38,7 +39,7 @@ func TestAPersonaIsSavedChangedAndDeleted(t *testing.T) {
 func TestSessionsAndAttemptsTakeAPersona(t *testing.T) {
 	u := newUser(t)
 	const agents = "[scribe]\ncommand = ['sh', '-c', 'echo \"$SIGNED\" >note.txt', 'scribe']\nprompt = ['{prompt}']\n"
-	check(t, os.WriteFile(filepath.Join(u.Config.DataDir, "agents.toml"), []byte(agents), 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(u.Config.DataDir, "agents.toml"), []byte(agents), 0o600))
 	for _, name := range []string{"ann", "bob"} {
 		u.with("SIGNED=by "+name).run("persona", "add", name, "-a", "scribe", "-e", "SIGNED")
 	}
@@ -50,7 +51,7 @@ func TestSessionsAndAttemptsTakeAPersona(t *testing.T) {
 	for _, attempt := range task.Get("attempts").Array() {
 		dir := u.Get("/api/projects").Get(`projects.#(id=="` + attempt.Get("project_id").Str + `").path`).Str
 		note, err := os.ReadFile(filepath.Join(dir, "note.txt"))
-		check(t, err)
+		must.Succeed(t, err)
 		equal(t, string(note), "by "+attempt.Get("persona").Str+"\n")
 	}
 }

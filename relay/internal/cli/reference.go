@@ -12,7 +12,7 @@ import (
 //go:embed reference
 var referenceTemplates embed.FS
 
-// referenceCommand prints every command and flag, for docs/commands.md and for the packages' manual page.
+// referenceCommand prints every command and flag, for docs/reference/commands.md and for the packages' manual page.
 type referenceCommand struct {
 	Format string `arg:"" enum:"markdown,man"`
 }

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"commander/relay/internal/testing/must"
 )
 
 func TestChangesAreReviewedByCommandsAlone(t *testing.T) {
@@ -33,6 +35,6 @@ func TestChangesAreReviewedByCommandsAlone(t *testing.T) {
 	equal(t, u.run("review", "api", "--since", "review"), "extra\tdeleted\t0\t1\t")
 	u.run("revert", "api", "--undo")
 	content, err := os.ReadFile(filepath.Join(u.Home.Repo, "extra"))
-	check(t, err)
+	must.Succeed(t, err)
 	equal(t, string(content), "x\n")
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 func TestPlainTimesBecomeCronLines(t *testing.T) {
@@ -17,7 +18,7 @@ func TestPlainTimesBecomeCronLines(t *testing.T) {
 		{"7", "tue-fri", "0 7 * * tue-fri"},
 	} {
 		line, err := cronOf(c[0], c[1])
-		check(t, err)
+		must.Succeed(t, err)
 		equal(t, line, c[2])
 	}
 }
@@ -25,7 +26,7 @@ func TestPlainTimesBecomeCronLines(t *testing.T) {
 func TestAScheduleIsMadeRunChangedAndDeleted(t *testing.T) {
 	u := newUser(t).with("TZ=Asia/Tokyo", "COMMANDER_MODEL=not-for-schedules")
 	const agents = "[script]\ncommand = ['sh', '-c']\nprompt = ['{prompt}']\n"
-	check(t, os.WriteFile(filepath.Join(u.Config.DataDir, "agents.toml"), []byte(agents), 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(u.Config.DataDir, "agents.toml"), []byte(agents), 0o600))
 	u.fails(exitUsage, "say when", "schedule", "add", "true")
 	u.fails(exitUsage, "not a time of day", "schedule", "add", "--at", "25:00", "true")
 	u.fails(exitUsage, "never fires", "schedule", "add", "--cron", "0 0 30 2 *", "true")

@@ -10,6 +10,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 func TestWaitAfterNewOrSendWaitsForThatTurn(t *testing.T) {
@@ -77,7 +78,7 @@ func TestAScriptAnswersAPermissionPrompt(t *testing.T) {
 	u.run("send", "ask", "--key", "enter", "--wait")
 	for _, file := range []string{"allowed", "by-key"} {
 		_, err := os.Stat(filepath.Join(u.Home.Repo, file))
-		check(t, err)
+		must.Succeed(t, err)
 	}
 }
 
@@ -105,7 +106,7 @@ func TestNewForksResumesAndContinuesAConversation(t *testing.T) {
 	resume := u.program("/bin/sh", "-c", `cd && commander new --json --resume "$0"`, strings.ToUpper(sid[:6]))
 	out, err := resume.CombinedOutput()
 	contains(t, string(out), `"kind": "resume"`, `"project_id": "`+u.Repo)
-	check(t, err)
+	must.Succeed(t, err)
 
 	u.run("new", "codex", "--brief", sid, "Now the pear")
 	contains(t, u.Home.Codex.Wait(t, "Now the pear").Prompt, "# Handoff", "remember the plum")
@@ -133,7 +134,7 @@ func TestSendKeepsTextAsText(t *testing.T) {
 	u.run("send", "cat", "exit")
 	u.run("wait", "cat")
 	received, err := os.ReadFile(filepath.Join(u.Home.Repo, "received"))
-	check(t, err)
+	must.Succeed(t, err)
 	equal(t, string(received), "-v\n--help me\nls -la --color\n--json -h\n$(id) \"quoted\"\none line\nhi\nok\nx\n,\n")
 }
 
@@ -150,14 +151,14 @@ func TestSendResumesAParkedSessionAndWaitOutlastsARestart(t *testing.T) {
 
 	w = u.window(120, 24, "commander", "wait", "work")
 	w.shows("is live")
-	check(t, w.cmd.Process.Signal(syscall.SIGINT))
+	must.Succeed(t, w.cmd.Process.Signal(syscall.SIGINT))
 	w.exits(exitInterrupted)
 }
 
 func TestAnAmbiguousNameListsTheCandidates(t *testing.T) {
 	u := newUser(t)
 	other := filepath.Join(u.Home.Dir, "web app")
-	check(t, os.Mkdir(other, 0o700))
+	must.Succeed(t, os.Mkdir(other, 0o700))
 	a, b := u.shell("build"), u.json("new", "shell", "-n", "build", "-p", "~/web app/").Get("id").Str
 	contains(t, u.fails(exitNotFound, "could mean 2 sessions", "stop", "build"), a.ID[:8]+"  build  (shop-api, live)",
 		b[:8]+"  build  (web app, live)")
@@ -199,7 +200,7 @@ func TestAWorktreeIsOfferedForRemovalWithItsLastSession(t *testing.T) {
 	contains(t, screen, "shop-api › clean", "shop-api › changed")
 	u.fails(exitFailed, "clean", "new", "shell", "-w", "clean")
 
-	check(t, os.WriteFile(filepath.Join(changed, "work.txt"), []byte("unsaved"), 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(changed, "work.txt"), []byte("unsaved"), 0o600))
 	u.fails(exitFailed, "stays", "rm", "changed", "--remove-worktree")
 	w := u.window(200, 24, "commander", "rm", "clean")
 	w.shows("[y/N]")
@@ -208,7 +209,7 @@ func TestAWorktreeIsOfferedForRemovalWithItsLastSession(t *testing.T) {
 	_, err := os.Stat(clean)
 	equal(t, os.IsNotExist(err), true)
 	_, err = os.Stat(changed)
-	check(t, err)
+	must.Succeed(t, err)
 }
 
 func TestTablesFitTheTerminalAndPipesGetExactValues(t *testing.T) {

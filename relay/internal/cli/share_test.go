@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/secret/secrettest"
 	"commander/shared/transcript"
 )
@@ -18,17 +19,17 @@ import (
 func readLink(t *testing.T, link string) (status int, page string) {
 	t.Helper()
 	resp, err := http.Get(link)
-	check(t, err)
+	must.Succeed(t, err)
 	defer resp.Body.Close()
 	data, err := io.ReadAll(resp.Body)
-	check(t, err)
+	must.Succeed(t, err)
 	return resp.StatusCode, string(data)
 }
 
 func savedPage(t *testing.T, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	check(t, err)
+	must.Succeed(t, err)
 	return string(data)
 }
 
@@ -58,10 +59,10 @@ func TestSecretsAreListedAndMaskedOnRequest(t *testing.T) {
 	contains(t, u.run("show", plum), fakes[0].Text)
 
 	saved, err := zip.OpenReader(filepath.Join(u.Home.Repo, u.run("export", "--redact", "-c", plum)))
-	check(t, err)
+	must.Succeed(t, err)
 	defer saved.Close()
 	content, err := fs.ReadFile(saved, "projects/"+transcript.Population(u.Home.Repo)+"/"+plum+".jsonl")
-	check(t, err)
+	must.Succeed(t, err)
 	secrettest.Absent(t, "the export", string(content), fakes)
 }
 

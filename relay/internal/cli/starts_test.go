@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 func TestNewTakesNeitherAFlagNorAnAgentForThePrompt(t *testing.T) {
@@ -38,8 +39,8 @@ func TestASessionIsCarriedOnSwitchedAndResumedAfterItsFolderMoved(t *testing.T) 
 	u.run("new", "--blank", "--surface", "chat", "-n", "second", "banana", "--wait")
 	u.run("rm", "second")
 	moved := u.Home.Repo + "-moved"
-	check(t, os.Rename(u.Home.Repo, moved))
-	check(t, os.Mkdir(u.Home.Repo, 0o700))
+	must.Succeed(t, os.Rename(u.Home.Repo, moved))
+	must.Succeed(t, os.Mkdir(u.Home.Repo, 0o700))
 	u.Do("PATCH /api/projects/"+u.Repo, apitest.Body{"path": moved})
 	second := u.Home.Claude.Wait(t, "banana").Conversation
 	apitest.Expect(t, u.json("new", "--resume", second, "--surface", "chat"), "project_id", u.Repo)

@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 func (u user) writeInRepo(name, text string) {
 	u.t.Helper()
-	check(u.t, os.WriteFile(filepath.Join(u.Home.Repo, name), []byte(text), 0o600))
+	must.Succeed(u.t, os.WriteFile(filepath.Join(u.Home.Repo, name), []byte(text), 0o600))
 }
 
 func TestProposedScriptsAreShownBeforeATaskAndAFailedSetupIsRetried(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/transcript"
 )
 
@@ -18,9 +19,9 @@ func TestToolOutputIsSearchedAndPrintedWhole(t *testing.T) {
 	result, err := json.Marshal(apitest.Body{"type": "user", "message": apitest.Body{
 		"content": []apitest.Body{{"type": "tool_result", "tool_use_id": "call", "content": output}},
 	}})
-	check(t, err)
+	must.Succeed(t, err)
 	file := filepath.Join(u.Home.ClaudeRoot, "projects", transcript.Population(u.Home.Repo), plum+".jsonl")
-	check(t, os.WriteFile(file, append(append(recorded, result...), '\n'), 0o600))
+	must.Succeed(t, os.WriteFile(file, append(append(recorded, result...), '\n'), 0o600))
 	u.Do("POST /api/admin/rescan", nil)
 
 	apitest.Expect(t, u.json("search", "panic"), "#.role", `["user","tool"]`)

@@ -1,4 +1,4 @@
-// Package wire has a struct for each frame of Commander's sockets. docs/socket.md and docs/chat.md say when each is
+// Package wire has a struct for each frame of Commander's sockets. docs/socket.md and docs/reference/chat.md say when each is
 // sent. A frame travels as a JSON object with its fields and a "type".
 //
 // To add a frame, declare it and list it in one of the [Groups]. That puts it in the OpenAPI document, from which the

@@ -1,4 +1,4 @@
-// Package dashboard shows every session in the user's terminal, and acts on them. docs/dashboard.md has its keys.
+// Package dashboard shows every session in the user's terminal, and acts on them. docs/use-the-dashboard.md has its keys.
 //
 // It is a Bubble Tea program with a stack of pages, of which the list of sessions is the first. A feed and a preview
 // follow the server's sockets in goroutines of their own, so a slow terminal or an attachment never stalls a socket.

@@ -8,6 +8,7 @@ import (
 
 	"commander/relay/internal/server/node"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 )
 
@@ -126,7 +127,7 @@ func TestTheToolsHoldInCodexsSandboxThroughARestartAParkAndAFork(t *testing.T) {
 	fork := w.Start(w.Repo, "codex", body{"surface": "chat", "birth": "fork", "from": s.Link("")})
 	w.finds(fork, w.Home.Codex, "search_history", "in a fork")
 	written, err := os.ReadFile(settings)
-	check(t, err)
+	must.Succeed(t, err)
 	lacks(t, string(written), "commander")
 }
 

@@ -11,6 +11,7 @@ import (
 	"commander/relay/internal/server/node"
 	"commander/relay/internal/server/node/nodetest"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 )
 
@@ -48,8 +49,8 @@ func withStandIns(t *testing.T) func(*node.Config, *testkit.Home) {
 	return func(_ *node.Config, home *testkit.Home) {
 		for _, name := range []string{"claude", "codex", "opencode"} {
 			path := filepath.Join(home.Dir, "bin", name)
-			check(t, os.Remove(path))
-			check(t, os.WriteFile(path, []byte(standIn), 0o700))
+			must.Succeed(t, os.Remove(path))
+			must.Succeed(t, os.WriteFile(path, []byte(standIn), 0o700))
 		}
 	}
 }
@@ -67,7 +68,7 @@ func (w world) agentOf(s apitest.Session) apitest.Client {
 func (w world) mcp(token string, args ...string) *apitest.MCP {
 	w.t.Helper()
 	self, err := os.Executable()
-	check(w.t, err)
+	must.Succeed(w.t, err)
 	cmd := w.Home.Command(w.t.Context(), self, append([]string{"mcp", "--data-dir", w.Config.DataDir}, args...)...)
 	cmd.Env = append(cmd.Env, "COMMANDER_TOKEN="+token)
 	return apitest.StartMCP(w.t, cmd)
@@ -77,9 +78,9 @@ func (w world) mcp(token string, args ...string) *apitest.MCP {
 func (w world) commander(args ...string) string {
 	w.t.Helper()
 	self, err := os.Executable()
-	check(w.t, err)
+	must.Succeed(w.t, err)
 	out, err := w.Home.Command(w.t.Context(), self, append(args, "--data-dir", w.Config.DataDir)...).Output()
-	check(w.t, err)
+	must.Succeed(w.t, err)
 	return strings.TrimSpace(string(out))
 }
 
@@ -101,13 +102,6 @@ func (w world) remember(dir string, prompts ...string) string {
 	conversation.Save(w.Home.ClaudeRoot)
 	w.Rescan()
 	return conversation.ID
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func contains(t *testing.T, text string, parts ...string) {

@@ -1,4 +1,4 @@
-// Package chat shows an agent as messages to any number of viewers. docs/chat.md describes the frames.
+// Package chat shows an agent as messages to any number of viewers. docs/reference/chat.md describes the frames.
 //
 // It is the [surface.Kind] of chat sessions, and knows no agent: a [driver.Driver] speaks the protocol. A process keeps
 // the newest messages in memory: first those of the transcript, then what its driver shows. Frames are built from named

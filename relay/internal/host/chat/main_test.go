@@ -25,7 +25,7 @@ func start(n *nodetest.Node, more ...body) apitest.Session {
 	return n.Start(n.Repo, "claude", append([]body{{"surface": "chat"}}, more...)...)
 }
 
-// viewer keeps what a client would, by the rules in docs/chat.md.
+// viewer keeps what a client would, by the rules in docs/reference/chat.md.
 type viewer struct {
 	socket   *apitest.Socket
 	t        testing.TB

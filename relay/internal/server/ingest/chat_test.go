@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"commander/relay/internal/testing/must"
 	"commander/shared/transcript"
 )
 
@@ -50,7 +51,7 @@ func (c *chat) record(kind string, message fields, more ...fields) string {
 		}
 	}
 	c.parent = record["uuid"]
-	return string(must(json.Marshal(record))) + "\n"
+	return string(must.Get(json.Marshal(record))) + "\n"
 }
 
 func (c *chat) user(text string, more ...fields) string {

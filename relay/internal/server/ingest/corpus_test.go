@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 // rollouts returns the Codex corpus's expected figures, by key.
@@ -140,7 +141,7 @@ func TestACompressedOrArchivedRolloutIsStillOneConversation(t *testing.T) {
 	r := newRig(t)
 	id, plain := threadOf("multi"), r.rollout("multi")
 	content := read(corpus("codex/" + rollouts()["multi"].Get("file").Str))
-	packed := string(must(zstd.NewWriter(nil)).EncodeAll([]byte(content), nil))
+	packed := string(must.Get(zstd.NewWriter(nil)).EncodeAll([]byte(content), nil))
 	archived := r.codex + "/archived_sessions/" + path.Base(plain)
 	write(plain, content)
 	r.rescan()
@@ -156,7 +157,7 @@ func TestACompressedOrArchivedRolloutIsStillOneConversation(t *testing.T) {
 		expect(t, r.index(""), "sessions.#", "1", "sessions.0", before)
 		expect(t, r.Get("/api/transcripts/storage"), "files", "1", "rawBytes", strconv.Itoa(len(content)))
 	}
-	same(t, "archived", must(r.Restore(r.ctx, id, r.tracker.roots[1].Root, shop)), true)
+	same(t, "archived", must.Get(r.Restore(r.ctx, id, r.tracker.roots[1].Root, shop)), true)
 
 	// A file first seen compressed, and one whose compressed form is damaged.
 	other := newRig(t)
@@ -166,6 +167,6 @@ func TestACompressedOrArchivedRolloutIsStillOneConversation(t *testing.T) {
 	write(other.rollout("multi")+".zst", packed[:len(packed)/2])
 	other.rescan()
 	expect(t, other.index(""), "sessions.#", "1", "sessions.0.userPrompts", "3")
-	must(other.Restore(other.ctx, id, other.tracker.roots[1].Root, shop))
+	must.Get(other.Restore(other.ctx, id, other.tracker.roots[1].Root, shop))
 	same(t, "the restored file", read(other.rollout("multi")), content)
 }

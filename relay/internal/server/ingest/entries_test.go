@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"commander/relay/internal/testing/must"
 	"commander/shared/store/storetest"
 )
 
@@ -58,7 +59,7 @@ func TestTheProjectComesFromCwd(t *testing.T) {
 		expect(t, r.index("project="+project),
 			"sessions.#", "1", "sessions.0.cwd", c.cwd, "sessions.0.dir", "-a-b-c", "sessions.0.project", project)
 		same(t, "hits", texts(r.search("heron", "&project="+project).Get("#.sid")), ids(c))
-		same(t, "newest", must(r.Newest(r.ctx, "claude", c.cwd)), []uuid.UUID{c.id})
+		same(t, "newest", must.Get(r.Newest(r.ctx, "claude", c.cwd)), []uuid.UUID{c.id})
 	}
 	expect(t, r.index("project=-a-b-c"), "sessions.#", "2")
 }
@@ -80,7 +81,7 @@ func TestARewrittenFileStartsAGenerationAndKeepsTheOld(t *testing.T) {
 	r.restore(c)
 	same(t, "a file that was cut short on purpose", read(r.path(c)), first)
 
-	st := must(os.Stat(r.path(c)))
+	st := must.Get(os.Stat(r.path(c)))
 	write(r.path(c), strings.Replace(first, "apple", "lemon", 1))
 	check(os.Chtimes(r.path(c), st.ModTime(), st.ModTime()))
 	r.rescan()
@@ -99,7 +100,7 @@ func TestAnEditInsideALargeGrowingFileIsCaughtOnceItIsQuiet(t *testing.T) {
 	r.rescan()
 	write(r.path(c), strings.Replace(read(r.path(c)), "secret", "hidden", 1)+c.turn("more"))
 	r.rescan()
-	must(r.merge(r.ctx, time.Now().Add(time.Minute)))
+	must.Get(r.merge(r.ctx, time.Now().Add(time.Minute)))
 	same(t, "prompts", r.prompts(c.id), []string{"hidden", "more"})
 }
 

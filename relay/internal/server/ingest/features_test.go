@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 // Conversations that seedFeatures adds.
@@ -22,7 +23,7 @@ var (
 	withCd       = uuid.MustParse("313770c3-25ea-4bc7-9346-c9ab53c951fd")
 )
 
-func jsonLine(record fields) string { return string(must(json.Marshal(record))) + "\n" }
+func jsonLine(record fields) string { return string(must.Get(json.Marshal(record))) + "\n" }
 
 func (r *rig) seedFeatures() {
 	check(os.CopyFS(r.claude, os.DirFS(corpus("../features/claude"))))
@@ -74,7 +75,7 @@ func TestABlankFileIsListedOnlyOnceItHasARecordOrASubagent(t *testing.T) {
 	r.rescan()
 	expect(t, r.index(""), "sessions.#", "0")
 	same(t, "its id is taken",
-		must(r.Find(r.ctx, blank.id)), Found{Exists: true, Empty: true, Agent: "claude", Account: "work"})
+		must.Get(r.Find(r.ctx, blank.id)), Found{Exists: true, Empty: true, Agent: "claude", Account: "work"})
 
 	r.say(grows, grows.turn("hello"))
 	write(r.claude+"/"+delegates.folder()+"/subagents/agent-a1.jsonl", delegates.turn("look around"))

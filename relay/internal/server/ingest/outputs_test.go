@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"commander/relay/internal/testing/must"
 	"commander/shared/archive"
 	"commander/shared/blob"
 	"commander/shared/search"
@@ -171,14 +172,14 @@ func TestASearchThatRunsOutOfTimeGoesOnWhereItStopped(t *testing.T) {
 		r.say(c, first, c.ran("heron two"))
 	}
 	r.rescan()
-	q := archive.OutputSearch{Search: store.Search{Query: must(search.Parse("heron")), Limit: 1000}}
-	want := must(r.archive.SearchOutputs(r.ctx, q)).Hits
+	q := archive.OutputSearch{Search: store.Search{Query: must.Get(search.Parse("heron")), Limit: 1000}}
+	want := must.Get(r.archive.SearchOutputs(r.ctx, q)).Hits
 	same(t, "hits", len(want), 2*conversations)
 
 	var got []archive.OutputHit
 	pages := 0
 	for q.Deadline = start; ; pages++ {
-		page := must(r.archive.SearchOutputs(r.ctx, q))
+		page := must.Get(r.archive.SearchOutputs(r.ctx, q))
 		if got = append(got, page.Hits...); page.Resume == nil {
 			break
 		}
@@ -241,7 +242,7 @@ func TestASearchSaysWhatItCouldNotCover(t *testing.T) {
 	says("1", "indexing")
 	expect(t, r.Get("/api/nodes"), "nodes.0.indexing", `{"done":0,"total":3}`)
 
-	must(r.upgraderWith(func() error { return blob.ErrNotFound }).pass(r.ctx, 1))
+	must.Get(r.upgraderWith(func() error { return blob.ErrNotFound }).pass(r.ctx, 1))
 	says("1", "unreadable")
 	expect(t, r.Get("/api/nodes"), "nodes.0.indexing", `{"done":1,"total":1}`)
 

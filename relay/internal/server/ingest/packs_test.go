@@ -18,6 +18,7 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 
+	"commander/relay/internal/testing/must"
 	"commander/shared/archive"
 	"commander/shared/blob"
 	"commander/shared/blob/s3blob"
@@ -39,16 +40,16 @@ func (r *rig) flood() (chats []*chat) {
 // blobsWith returns the keys of the blobs that hold text, with all in them decompressed: a pack's entries too.
 func (r *rig) blobsWith(text string) (keys []string) {
 	const entriesOffset = 8
-	decoder := must(zstd.NewReader(nil))
+	decoder := must.Get(zstd.NewReader(nil))
 	defer decoder.Close()
 	decompress := func(data []byte) []byte {
 		if bytes.HasPrefix(data, []byte("\xff")) {
-			return must(io.ReadAll(s2.NewReader(bytes.NewReader(data))))
+			return must.Get(io.ReadAll(s2.NewReader(bytes.NewReader(data))))
 		}
-		return must(decoder.DecodeAll(data, nil))
+		return must.Get(decoder.DecodeAll(data, nil))
 	}
 	for _, key := range r.blobKeys() {
-		content := must(blob.ReadAll(r.ctx, r.blobs, key))
+		content := must.Get(blob.ReadAll(r.ctx, r.blobs, key))
 		switch path.Ext(key) {
 		case ".pack":
 			end := entriesOffset + binary.LittleEndian.Uint32(content[entriesOffset-4:])
@@ -63,13 +64,13 @@ func (r *rig) blobsWith(text string) (keys []string) {
 	return keys
 }
 
-func (r *rig) fileOf(c *chat) store.File { return must(r.db.FilesAbout(r.ctx, c.id))[0] }
+func (r *rig) fileOf(c *chat) store.File { return must.Get(r.db.FilesAbout(r.ctx, c.id))[0] }
 
 func (r *rig) expectStaged(chats ...*chat) {
 	r.t.Helper()
 	for _, c := range chats {
-		content := must(r.archive.Open(r.ctx, r.fileOf(c), 0))
-		same(r.t, "the staged bytes", string(must(io.ReadAll(content))), read(r.path(c)))
+		content := must.Get(r.archive.Open(r.ctx, r.fileOf(c), 0))
+		same(r.t, "the staged bytes", string(must.Get(io.ReadAll(content))), read(r.path(c)))
 		check(content.Close())
 	}
 }
@@ -87,13 +88,13 @@ func TestABulkLoadIsAFewBlobsFromWhichTheIndexCanBeRebuilt(t *testing.T) {
 	}
 	r.say(chats[5], chats[5].turn("a later turn"))
 	r.rescan()
-	same(t, "segments merged", must(r.merge(r.ctx, time.Now().Add(time.Minute))), 2)
+	same(t, "segments merged", must.Get(r.merge(r.ctx, time.Now().Add(time.Minute))), 2)
 	r.say(chats[6], chats[6].turn("one that is not merged"))
 	r.rescan()
 	r.expectStaged(chats...)
 
 	rebuilt := startRig(t, "two", storetest.URL(t), r.blobs)
-	done := must(Reindex(r.ctx, rebuilt.db, r.blobs, func(model.Indexing) {}))
+	done := must.Get(Reindex(r.ctx, rebuilt.db, r.blobs, func(model.Indexing) {}))
 	same(t, "recovered", done, Reindexed{Files: len(chats), Recovered: len(chats)})
 	rebuilt.claude = r.claude
 	rebuilt.expectStaged(chats...)
@@ -107,7 +108,7 @@ func TestPurgesTakeEveryByteOutOfPacksAndLeaveTheRest(t *testing.T) {
 	t.Run("in a directory", func(t *testing.T) { purgeFromPacks(t, newRig(t)) })
 	t.Run("on S3", func(t *testing.T) {
 		s3 := s3test.Start(t)
-		bucket := must(s3blob.New(s3.Config(), s3.Bucket(t), "prefix"))
+		bucket := must.Get(s3blob.New(s3.Config(), s3.Bucket(t), "prefix"))
 		purgeFromPacks(t, startRig(t, "one", storetest.URL(t), &faultyBlobs{Store: bucket}))
 	})
 }
@@ -119,13 +120,13 @@ func purgeFromPacks(t *testing.T, r *rig) {
 	var packer archive.Packer
 	packer.Describe(r.fileOf(chats[0]))
 	packer.Add(r.fileOf(chats[0]).ID, []byte(read(r.path(chats[0]))), r.fileOf(chats[0]).SHA256)
-	must(r.archive.PutPacks(r.ctx, &packer))
+	must.Get(r.archive.PutPacks(r.ctx, &packer))
 	same(t, "copies", len(r.blobsWith("secret0end")), 2)
 
 	// These have their segments already, and will find that their packs have been rewritten.
 	var readers []io.ReadCloser
 	for _, c := range chats {
-		readers = append(readers, must(r.archive.Open(r.ctx, r.fileOf(c), 0)))
+		readers = append(readers, must.Get(r.archive.Open(r.ctx, r.fileOf(c), 0)))
 	}
 	const purged = 8
 	var purges sync.WaitGroup
@@ -140,7 +141,7 @@ func purgeFromPacks(t *testing.T, r *rig) {
 		content, err := io.ReadAll(readers[i])
 		check(readers[i].Close())
 		if i >= purged {
-			same(t, "another file", string(must(content, err)), read(r.path(c)))
+			same(t, "another file", string(must.Get(content, err)), read(r.path(c)))
 			continue
 		}
 		same(t, "a purged file", fault.From(err).Code, archive.CodeUnreadable)
@@ -200,13 +201,13 @@ func TestTheSweepPacksSmallFilesThatCameOneAtATime(t *testing.T) {
 	}
 	busy := r.start(shop, "still being written")
 	r.rescan()
-	same(t, "packed", must(r.Sweep(r.ctx)).FilesPacked, len(chats))
-	same(t, "packed again", must(r.Sweep(r.ctx)).FilesPacked, 0)
+	same(t, "packed", must.Get(r.Sweep(r.ctx)).FilesPacked, len(chats))
+	same(t, "packed again", must.Get(r.Sweep(r.ctx)).FilesPacked, 0)
 	r.Do("DELETE "+chats[0].route()+"?purge=1", nil)
 	same(t, "what a purge leaves", r.blobsWith(chats[0].id.String()), nil)
 
 	r.sql(`UPDATE garbage SET due = now()`)
-	must(r.Sweep(r.ctx))
+	must.Get(r.Sweep(r.ctx))
 	same(t, "blobs: a pack, and two of the busy file", len(r.blobKeys()), 3)
 	r.say(chats[1], chats[1].turn("it goes on"))
 	r.rescan()

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/store"
 	"commander/shared/store/storetest"
 )
@@ -126,7 +127,7 @@ func TestAnExcludedCodexFileIsReadOnceToLearnItsDirectory(t *testing.T) {
 	expect(t, r.index(""), "sessions.#", "0", "excluded.count", "3")
 	expect(t, r.index("includeExcluded=1"), "sessions.#", "3")
 	same(t, "a fork's prompts", len(r.prompts(threadOf("fork"))), 4)
-	same(t, "to resume", must(r.Find(r.ctx, threadOf("fork"))).Resumable, true)
+	same(t, "to resume", must.Get(r.Find(r.ctx, threadOf("fork"))).Resumable, true)
 }
 
 func TestAFloodIsReportedAndHidesNothing(t *testing.T) {

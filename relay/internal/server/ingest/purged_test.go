@@ -4,6 +4,8 @@ import (
 	"os"
 	"testing"
 	"time"
+
+	"commander/relay/internal/testing/must"
 )
 
 func TestAPurgeWhileTheRootIsAwayIsCarriedOutOnItsReturn(t *testing.T) {
@@ -22,7 +24,7 @@ func TestAPurgeWhileTheRootIsAwayIsCarriedOutOnItsReturn(t *testing.T) {
 		r.Do("DELETE "+purged.route()+"?purge=1", nil)
 		check(os.RemoveAll(r.claude))
 		check(os.Rename(r.claude+".away", r.claude))
-		content, written := read(r.path(purged)), must(os.Stat(r.path(purged))).ModTime()
+		content, written := read(r.path(purged)), must.Get(os.Stat(r.path(purged))).ModTime()
 		r.restart()
 		r.rescan()
 		same(t, "listed", texts(r.index("").Get("sessions.#.id")), ids(kept))

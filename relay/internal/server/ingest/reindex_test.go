@@ -12,6 +12,7 @@ import (
 	"testing/iotest"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/blob"
 	"commander/shared/blob/dirblob"
 	"commander/shared/model"
@@ -72,7 +73,7 @@ func TestBlobsAloneRebuildTheIndexAndCanBeResumedFrom(t *testing.T) {
 		r.say(c, c.turn("again"))
 		r.rescan()
 	}
-	must(r.Sweep(r.ctx))
+	must.Get(r.Sweep(r.ctx))
 	r.say(c, c.turn("after the merge"))
 	check(os.Rename(r.rollout("plain"), r.codex+"/archived_sessions/"+path.Base(r.rollout("plain"))))
 	rewritten := r.start(shop, "before")
@@ -84,7 +85,7 @@ func TestBlobsAloneRebuildTheIndexAndCanBeResumedFrom(t *testing.T) {
 	same(t, "what is derived", fresh.derived(), r.derived())
 	fresh.restore(c)
 	same(t, "the file", read(fresh.path(c)), read(r.path(c)))
-	same(t, "archived", must(fresh.Restore(r.ctx, threadOf("plain"), fresh.tracker.roots[1].Root, shop)), true)
+	same(t, "archived", must.Get(fresh.Restore(r.ctx, threadOf("plain"), fresh.tracker.roots[1].Root, shop)), true)
 	expect(t, fresh.Get("/api/nodes"), "nodes.#.name", `["fresh"]`)
 }
 
@@ -99,9 +100,9 @@ func TestReindexingRecoversWhatAnOlderDatabaseLacks(t *testing.T) {
 			older = r.rebuilt()
 		}
 	}
-	must(r.Sweep(r.ctx))
+	must.Get(r.Sweep(r.ctx))
 	r.sql(`UPDATE garbage SET due = now()`)
-	must(r.Sweep(r.ctx))
+	must.Get(r.Sweep(r.ctx))
 	same(t, "recovered", older.reindex().Recovered, 1)
 	same(t, "what is derived", older.derived(), r.derived())
 }
@@ -115,7 +116,7 @@ func TestMissingBlobsAreReportedAndAWrongStoreChangesNothing(t *testing.T) {
 	r.start(shop, "kept")
 	r.rescan()
 	r.changesNothing(func() {
-		_, err := Reindex(r.ctx, r.db, must(dirblob.Open(t.TempDir())), nil)
+		_, err := Reindex(r.ctx, r.db, must.Get(dirblob.Open(t.TempDir())), nil)
 		if err == nil || !strings.Contains(err.Error(), "--blob-url") {
 			t.Errorf("an empty blob store gave %v", err)
 		}

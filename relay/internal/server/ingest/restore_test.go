@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/tidwall/gjson"
 
+	"commander/relay/internal/testing/must"
 	"commander/shared/fault"
 )
 
@@ -39,11 +40,16 @@ func TestADeletedConversationIsStillThereAndIsPutBack(t *testing.T) {
 	expect(t, r.Get(c.route()+"/exists"), "exists", "true", "complete", "true", "onDisk", "false")
 	expect(t, r.search("narwhal"), "#", "1")
 	same(t, "the export", r.export(shop), files)
-	same(t, "found", must(r.Find(r.ctx, c.id)), Found{Exists: true, Resumable: true, Agent: "claude", Account: "work"})
+	same(
+		t,
+		"found",
+		must.Get(r.Find(r.ctx, c.id)),
+		Found{Exists: true, Resumable: true, Agent: "claude", Account: "work"},
+	)
 
 	r.restore(c)
 	same(t, "the files", tree(r.claude), files)
-	if st := must(os.Stat(r.path(c))); time.Since(st.ModTime()) > time.Hour || st.Mode().Perm() != 0o600 {
+	if st := must.Get(os.Stat(r.path(c))); time.Since(st.ModTime()) > time.Hour || st.Mode().Perm() != 0o600 {
 		t.Errorf("the file came back as %v, written at %v", st.Mode(), st.ModTime())
 	}
 	expect(t, r.index(""), "sessions.#", "1", "sessions.0.onDisk", "true", "sessions.0.generation", "0")
@@ -133,7 +139,7 @@ func (r *rig) forkOfRewound() uuid.UUID {
 	}}
 	write(
 		r.codex+"/sessions/2026/12/26/rollout-2026-12-26T10-00-00-"+id.String()+".jsonl",
-		string(must(json.Marshal(meta)))+"\n",
+		string(must.Get(json.Marshal(meta)))+"\n",
 	)
 	return id
 }
@@ -149,14 +155,14 @@ func TestACodexForkIsPutBackWithEveryAncestor(t *testing.T) {
 	files := tree(r.codex)
 	// Nothing has been scanned: finding the fork stages its ancestors too.
 	same(t, "found",
-		must(r.Find(r.ctx, fork)), Found{Exists: true, Resumable: true, Agent: "codex", Account: "default"})
+		must.Get(r.Find(r.ctx, fork)), Found{Exists: true, Resumable: true, Agent: "codex", Account: "default"})
 	same(t, "its history", r.prompts(fork), []string{"Kept prompt", "Replacement prompt"})
 
 	// The ancestors' bytes outlast their purge, until the fork's.
 	r.Do("DELETE /api/claude-sessions/"+threadOf("rewind").String()+"?purge=1", nil)
 	same(t, "the files after the purge", tree(r.codex), files)
 	check(os.RemoveAll(r.codex))
-	same(t, "archived", must(r.Restore(r.ctx, fork, r.tracker.roots[1].Root, shop)), false)
+	same(t, "archived", must.Get(r.Restore(r.ctx, fork, r.tracker.roots[1].Root, shop)), false)
 	same(t, "the files", tree(r.codex), files)
 	r.rescan()
 	same(t, "listed", texts(r.index("").Get("sessions.#.id")), []string{fork.String()})
@@ -178,22 +184,22 @@ func TestFindIsLevelWithTheDiskAndStagesNothingElse(t *testing.T) {
 	t.Parallel()
 	r, c := newRig(t), newChat(shop)
 	r.start(shop, "another")
-	same(t, "no file", must(r.Find(r.ctx, c.id)), Found{})
+	same(t, "no file", must.Get(r.Find(r.ctx, c.id)), Found{})
 	r.say(c, `{"type":"mode"}`+"\n")
 	same(t, "only metadata",
-		must(r.Find(r.ctx, c.id)), Found{Exists: true, Empty: true, Agent: "claude", Account: "work"})
+		must.Get(r.Find(r.ctx, c.id)), Found{Exists: true, Empty: true, Agent: "claude", Account: "work"})
 	r.say(c, c.turn("hello"))
 	same(t, "a prompt",
-		must(r.Find(r.ctx, c.id)), Found{Exists: true, Resumable: true, Agent: "claude", Account: "work"})
+		must.Get(r.Find(r.ctx, c.id)), Found{Exists: true, Resumable: true, Agent: "claude", Account: "work"})
 	same(t, "staged", texts(r.index("").Get("sessions.#.id")), ids(c))
 	r.Do("DELETE "+c.route(), nil)
-	same(t, "trashed", must(r.Find(r.ctx, c.id)).Trashed, true)
+	same(t, "trashed", must.Get(r.Find(r.ctx, c.id)).Trashed, true)
 
 	write(r.codex, "not a directory")
 	if _, err := r.Find(r.ctx, uuid.New()); fault.From(err).Status != 503 || !strings.Contains(err.Error(), r.codex) {
 		t.Errorf("a miss with an unreadable root gave %v", err)
 	}
-	same(t, "a hit all the same", must(r.Find(r.ctx, c.id)).Exists, true)
+	same(t, "a hit all the same", must.Get(r.Find(r.ctx, c.id)).Exists, true)
 }
 
 func TestNewestSkipsWhatNobodyWouldResumeAndReadsLittle(t *testing.T) {
@@ -210,12 +216,12 @@ func TestNewestSkipsWhatNobodyWouldResumeAndReadsLittle(t *testing.T) {
 	r.say(scripted, scripted.user("batch", fields{"entrypoint": "sdk-cli"}))
 	r.say(empty, empty.user("<command-name>/clear</command-name>"))
 	r.Do("DELETE "+trashed.route(), nil)
-	same(t, "newest", must(r.Newest(r.ctx, "claude", shop)), want[:newestCount])
+	same(t, "newest", must.Get(r.Newest(r.ctx, "claude", shop)), want[:newestCount])
 	if staged := r.index("").Get("sessions.#").Int(); staged > 3*newestCount {
 		t.Errorf("it staged %d conversations", staged)
 	}
-	same(t, "Codex has none here", must(r.Newest(r.ctx, "codex", shop)), nil)
-	same(t, "Codex's own", len(must(r.Newest(r.ctx, "codex", "/tmp/demo/shop-api"))), newestCount)
+	same(t, "Codex has none here", must.Get(r.Newest(r.ctx, "codex", shop)), nil)
+	same(t, "Codex's own", len(must.Get(r.Newest(r.ctx, "codex", "/tmp/demo/shop-api"))), newestCount)
 }
 
 func TestAScanRemovesWhatAKilledRestoreLeft(t *testing.T) {

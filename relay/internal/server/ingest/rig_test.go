@@ -29,6 +29,7 @@ import (
 	"commander/relay/internal/machine/files"
 	"commander/relay/internal/machine/handoff"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/auth"
 	"commander/shared/blob"
 	"commander/shared/blob/dirblob"
@@ -56,7 +57,7 @@ type rig struct {
 }
 
 func newRig(t testing.TB) *rig {
-	return startRig(t, "one", storetest.URL(t), &faultyBlobs{Store: must(dirblob.Open(t.TempDir()))})
+	return startRig(t, "one", storetest.URL(t), &faultyBlobs{Store: must.Get(dirblob.Open(t.TempDir()))})
 }
 
 // beside adds a node with roots of its own.
@@ -100,7 +101,7 @@ func serve(t testing.TB, cfg Config, node *live.Node) apitest.Client {
 	return apitest.Client{
 		T:     t,
 		URL:   server.URL,
-		Token: must(cfg.Store.CreateToken(t.Context(), "test", auth.Owner())).Secret,
+		Token: must.Get(cfg.Store.CreateToken(t.Context(), "test", auth.Owner())).Secret,
 	}
 }
 
@@ -147,10 +148,10 @@ func (r *rig) rescan() {
 
 // sql runs a statement, and returns the first column of each row as text.
 func (r *rig) sql(statement string, args ...any) []string {
-	conn := must(pgx.Connect(r.ctx, r.dbURL))
+	conn := must.Get(pgx.Connect(r.ctx, r.dbURL))
 	defer conn.Close(r.ctx)
 	rows, _ := conn.Query(r.ctx, statement, args...)
-	return must(pgx.CollectRows(rows, pgx.RowTo[string]))
+	return must.Get(pgx.CollectRows(rows, pgx.RowTo[string]))
 }
 
 func (r *rig) index(query string) apitest.JSON { return r.Get("/api/claude-sessions?" + query) }
@@ -174,19 +175,19 @@ func (r *rig) prompts(id uuid.UUID, more ...string) []string {
 func (r *rig) export(dir string) map[string]string {
 	data := []byte(r.raw("/api/transcripts/export?scope=both&population=" + url.QueryEscape(dir)))
 	files := map[string]string{}
-	for _, f := range must(zip.NewReader(bytes.NewReader(data), int64(len(data)))).File {
-		files[f.Name] = string(must(io.ReadAll(must(f.Open()))))
+	for _, f := range must.Get(zip.NewReader(bytes.NewReader(data), int64(len(data)))).File {
+		files[f.Name] = string(must.Get(io.ReadAll(must.Get(f.Open()))))
 	}
 	delete(files, "manifest.json")
 	return files
 }
 
 func (r *rig) raw(path string) string {
-	req := must(http.NewRequest(http.MethodGet, r.URL+path, nil))
+	req := must.Get(http.NewRequest(http.MethodGet, r.URL+path, nil))
 	req.Header.Set("Authorization", "Bearer "+r.Token)
-	resp := must(http.DefaultClient.Do(req))
+	resp := must.Get(http.DefaultClient.Do(req))
 	defer resp.Body.Close()
-	return string(must(io.ReadAll(resp.Body)))
+	return string(must.Get(io.ReadAll(resp.Body)))
 }
 
 func (r *rig) blobKeys() (keys []string) {
@@ -204,7 +205,7 @@ func (r *rig) seed() {
 }
 
 func corpus(name string) string {
-	return filepath.Join(must(testtool.Root()), "shared/transcript/testdata/corpus", name)
+	return filepath.Join(must.Get(testtool.Root()), "shared/transcript/testdata/corpus", name)
 }
 
 // tree returns the files under dir.
@@ -255,8 +256,8 @@ func (b *faultyBlobs) Delete(ctx context.Context, key string) error {
 
 func appendTo(path, content string) {
 	check(os.MkdirAll(filepath.Dir(path), 0o700))
-	f := must(os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
-	must(f.WriteString(content))
+	f := must.Get(os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
+	must.Get(f.WriteString(content))
 	check(f.Close())
 }
 
@@ -265,7 +266,7 @@ func write(path, content string) {
 	check(os.WriteFile(path, []byte(content), 0o600))
 }
 
-func read(path string) string { return string(must(os.ReadFile(path))) }
+func read(path string) string { return string(must.Get(os.ReadFile(path))) }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
@@ -292,11 +293,6 @@ func check(err error) {
 	if err != nil {
 		panic(err)
 	}
-}
-
-func must[T any](v T, err error) T {
-	check(err)
-	return v
 }
 
 func same[T any](t interface {

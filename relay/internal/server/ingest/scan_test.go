@@ -19,6 +19,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/model"
 	"commander/shared/store"
 )
@@ -53,9 +54,13 @@ func (r *rig) stagedEqualsDisk() {
 	r.t.Helper()
 	compared := 0
 	for _, root := range r.tracker.roots {
-		for _, k := range must(r.db.Tracked(r.ctx, root.ID)) {
-			if f := must(r.db.Files(r.ctx, k.ID))[0]; f.OnDisk {
-				if compared++; string(must(io.ReadAll(must(r.archive.Open(r.ctx, f, 0))))) != read(root.abs(f.Path)) {
+		for _, k := range must.Get(r.db.Tracked(r.ctx, root.ID)) {
+			if f := must.Get(r.db.Files(r.ctx, k.ID))[0]; f.OnDisk {
+				if compared++; string(
+					must.Get(io.ReadAll(must.Get(r.archive.Open(r.ctx, f, 0)))),
+				) != read(
+					root.abs(f.Path),
+				) {
 					r.t.Fatalf("the staged bytes of %s are not the file's", f.Path)
 				}
 			}
@@ -70,8 +75,8 @@ func (r *rig) stagedEqualsDisk() {
 func (r *rig) derived() []string {
 	var infos []string
 	for _, id := range r.sql(`SELECT id::text FROM files WHERE purged_at IS NULL ORDER BY key, generation`) {
-		file := must(r.db.Files(r.ctx, model.FileID(must(strconv.ParseInt(id, 10, 64)))))[0]
-		infos = append(infos, string(must(json.Marshal(file.Info))))
+		file := must.Get(r.db.Files(r.ctx, model.FileID(must.Get(strconv.ParseInt(id, 10, 64)))))[0]
+		infos = append(infos, string(must.Get(json.Marshal(file.Info))))
 	}
 	return append(infos, r.sql(`
 		SELECT (to_jsonb(c) - '{copy,root_id,written_at,pieces,needs,on_disk,trashed_at}'::text[])::text FROM conversations c
@@ -203,9 +208,9 @@ func TestScansOfTheSameFilesAtOnceCountEverythingOnce(t *testing.T) {
 	wg.Go(func() { check(r.Scanner.Rescan(r.ctx)) })
 	wg.Go(func() { check(New(r.cfg).Rescan(r.ctx)) }) // as if a second process had the same roots
 	for _, key := range []string{"emptyfork", "fork", "rewind"} {
-		wg.Go(func() { must(r.Find(r.ctx, threadOf(key))) })
+		wg.Go(func() { must.Get(r.Find(r.ctx, threadOf(key))) })
 	}
-	wg.Go(func() { must(r.Newest(r.ctx, "claude", "/tmp/demo/shop-api")) })
+	wg.Go(func() { must.Get(r.Newest(r.ctx, "claude", "/tmp/demo/shop-api")) })
 	wg.Wait()
 	same(t, "the index", r.derived(), whole.derived())
 }
@@ -281,18 +286,20 @@ func TestTheScannerCatchesUpAfterAnOutage(t *testing.T) {
 	r.blobs.before.Store(nil)
 	r.eventually("/api/transcripts/search?q=marmot", "hits.#", "1")
 
-	cfg := must(pgx.ParseConfig(r.dbURL))
+	cfg := must.Get(pgx.ParseConfig(r.dbURL))
 	name := cfg.Database
 	cfg.Database = "postgres"
-	admin := must(pgx.ConnectConfig(r.ctx, cfg))
+	admin := must.Get(pgx.ConnectConfig(r.ctx, cfg))
 	defer admin.Close(context.Background())
-	must(admin.Exec(r.ctx, `ALTER DATABASE `+name+` ALLOW_CONNECTIONS false`))
-	must(admin.Exec(r.ctx, `SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = $1`, name))
+	must.Get(admin.Exec(r.ctx, `ALTER DATABASE `+name+` ALLOW_CONNECTIONS false`))
+	must.Get(
+		admin.Exec(r.ctx, `SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = $1`, name),
+	)
 	r.say(c, c.turn("wombat"))
 	if r.Scanner.Rescan(r.ctx) == nil {
 		t.Error("a rescan succeeded without the database")
 	}
-	must(admin.Exec(r.ctx, `ALTER DATABASE `+name+` ALLOW_CONNECTIONS true`))
+	must.Get(admin.Exec(r.ctx, `ALTER DATABASE `+name+` ALLOW_CONNECTIONS true`))
 	apitest.Eventually(t, func() string {
 		if _, reply := r.Try("GET /api/transcripts/search?q=wombat", nil); reply.Get("hits.#").Int() != 1 {
 			return reply.Raw

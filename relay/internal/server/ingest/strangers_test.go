@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"commander/relay/internal/testing/must"
 	"commander/shared/model"
 	"commander/shared/store"
 )
@@ -26,7 +27,7 @@ func TestWhatAMachineHasUnderAnothersIDStaysACopyBehindIt(t *testing.T) {
 	c := r.start(shop, "the real one")
 	r.rescan()
 	box.sql(`INSERT INTO unstaged SELECT id, 'key', 'dir', $1 FROM roots WHERE node = 'box' AND agent = 'codex'`, c.id)
-	same(t, "the node whose disk it is read from", must(r.cfg.Store.UnstagedNode(r.ctx, c.id)), "")
+	same(t, "the node whose disk it is read from", must.Get(r.cfg.Store.UnstagedNode(r.ctx, c.id)), "")
 	box.sql(`DELETE FROM unstaged`)
 
 	write(box.claude+"/"+c.folder()+"/tool-results/a.txt", "planted")
@@ -53,14 +54,19 @@ func TestAMachineGainsNothingByNamingAConversationAsItsSessions(t *testing.T) {
 	r := newRig(t)
 	r.besideMachine()
 	db, c := r.cfg.Store, r.start(shop, "the real one")
-	project := must(db.AddProject(r.ctx, model.Project{Name: "shop", Node: "box", Path: shop}))
-	claimant := must(db.StartSession(r.ctx, model.Session{
+	project := must.Get(db.AddProject(r.ctx, model.Project{Name: "shop", Node: "box", Path: shop}))
+	claimant := must.Get(db.StartSession(r.ctx, model.Session{
 		ID: uuid.New(), ProjectID: project.ID, Node: "box", Dir: shop, Name: "claimant", Agent: "claude",
 		Surface: model.Terminal, Link: &c.id, LinkOrigin: model.Transcript, PermissionMode: "bypassPermissions",
 	}, func() error { return nil }))
-	same(t, "readable before a scan", must(db.IsWithin(r.ctx, c.id, store.Where{Reader: "box"}, claimant.ID)), false)
+	same(
+		t,
+		"readable before a scan",
+		must.Get(db.IsWithin(r.ctx, c.id, store.Where{Reader: "box"}, claimant.ID)),
+		false,
+	)
 	r.rescan()
-	same(t, "the session whose settings are inherited", must(db.LastSessionOn(r.ctx, c.id)), nil)
+	same(t, "the session whose settings are inherited", must.Get(db.LastSessionOn(r.ctx, c.id)), nil)
 }
 
 func TestAMachineThatHasACopyOfAConversationCarriesItOn(t *testing.T) {

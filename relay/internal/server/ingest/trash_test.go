@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/model"
 	"commander/shared/store/storetest"
 )
@@ -83,7 +84,7 @@ func TestANodeDeletesOnlyWhatDidNotChangeSinceItWasTrashed(t *testing.T) {
 	r.say(touched, `{"type":"hologram"}`+"\n")
 	r.rescan()
 	r.sql(`UPDATE conversations SET trashed_at = trashed_at - interval '31 days'`)
-	same(t, "purged", must(r.Sweep(r.ctx)).ConversationsPurged, 1)
+	same(t, "purged", must.Get(r.Sweep(r.ctx)).ConversationsPurged, 1)
 
 	// The node hears of these two only later.
 	lambda.Do("DELETE "+unchanged.route()+"?purge=1", nil)
@@ -113,7 +114,7 @@ func TestOldTrashIsPurgedUnlessAProcessHoldsIt(t *testing.T) {
 		purged [2]int
 	)
 	for i := range purged {
-		wg.Go(func() { purged[i] = must(r.Sweep(r.ctx)).ConversationsPurged })
+		wg.Go(func() { purged[i] = must.Get(r.Sweep(r.ctx)).ConversationsPurged })
 	}
 	wg.Wait()
 	same(t, "purged by two sweeps at once", purged[0]+purged[1], 1)
@@ -161,21 +162,21 @@ func TestSmallSegmentsAreMergedAndDeletedADayLater(t *testing.T) {
 		r.say(c, c.turn("again"))
 		r.rescan()
 	}
-	reader := must(r.archive.Conversation(r.ctx, c.id, 0))
-	begun := must(reader.Open(r.ctx, reader.History[0].File, 0))
+	reader := must.Get(r.archive.Conversation(r.ctx, c.id, 0))
+	begun := must.Get(reader.Open(r.ctx, reader.History[0].File, 0))
 	var wg sync.WaitGroup
 	for range 2 {
-		wg.Go(func() { must(r.Sweep(r.ctx)) })
+		wg.Go(func() { must.Get(r.Sweep(r.ctx)) })
 	}
 	wg.Wait()
 	same(t, "segments", len(r.sql(`SELECT sum FROM segments`)), 1)
 	same(t, "blobs", len(r.blobKeys()), 1+appends+1)
-	same(t, "a read that began before", string(must(io.ReadAll(begun))), read(r.path(c)))
+	same(t, "a read that began before", string(must.Get(io.ReadAll(begun))), read(r.path(c)))
 
 	r.sql(`UPDATE garbage SET due = due - interval '25 hours'`)
 	r.say(c, c.turn("after the merge"))
 	r.rescan()
-	same(t, "merged again", must(r.Sweep(r.ctx)).SegmentsMerged, 0)
+	same(t, "merged again", must.Get(r.Sweep(r.ctx)).SegmentsMerged, 0)
 	same(t, "blobs", len(r.blobKeys()), 3)
 	r.stagedEqualsDisk()
 }
@@ -247,7 +248,7 @@ func TestAPurgeKeepsTheHistoryOfAForkThatIsNotStaged(t *testing.T) {
 		r.rescan()
 		if forked == "in the trash" {
 			r.sql(`UPDATE conversations SET trashed_at = trashed_at - interval '31 days'`)
-			same(t, "purged", must(r.Sweep(r.ctx)).ConversationsPurged, 1)
+			same(t, "purged", must.Get(r.Sweep(r.ctx)).ConversationsPurged, 1)
 		} else {
 			r.Do("DELETE "+parent+"?purge=1", nil)
 			expect(t, r.Get("/api/transcripts/storage"), "conversations", "1")

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"commander/relay/internal/testing/must"
 	"commander/shared/blob"
 )
 
@@ -48,7 +49,7 @@ func (r *rig) upgraderWith(before func() error) *upgrader {
 	return newUpgrader(New(cfg))
 }
 
-func (r *rig) outdated() int { return len(must(r.db.Outdated(r.ctx, r.node))) }
+func (r *rig) outdated() int { return len(must.Get(r.db.Outdated(r.ctx, r.node))) }
 
 func TestAnOldIndexIsRenewedFromTheBlobsAndCarriesOnAfterAStop(t *testing.T) {
 	t.Parallel()
@@ -99,7 +100,7 @@ func TestALongFileIsRenewedWhileItGrows(t *testing.T) {
 	r.rescan()
 	same(t, "outdated", r.outdated(), 1)
 
-	finished := must(r.upgraderWith(func() error {
+	finished := must.Get(r.upgraderWith(func() error {
 		if count := r.listed(c.id).Get("userPrompts").Int(); count == 3 {
 			r.say(c, c.turn("fourth"))
 			r.rescan()
@@ -120,10 +121,10 @@ func TestRenewingBringsBackNothingPurgedAndKeepsWhatItCannotRead(t *testing.T) {
 	c := r.start(shop, "secret")
 	r.rescan()
 	r.outdate()
-	finished := must(r.upgraderWith(func() error { return blob.ErrNotFound }).pass(r.ctx, 1))
+	finished := must.Get(r.upgraderWith(func() error { return blob.ErrNotFound }).pass(r.ctx, 1))
 	same(t, "finished without its blob", finished, true)
 	same(t, "still found", texts(r.search("secret").Get("#.sid")), ids(c))
 
-	must(r.upgraderWith(func() error { return r.db.TrashConversation(r.ctx, c.id, 0, true) }).pass(r.ctx, 1))
+	must.Get(r.upgraderWith(func() error { return r.db.TrashConversation(r.ctx, c.id, 0, true) }).pass(r.ctx, 1))
 	same(t, "stored", r.sql(`SELECT body FROM messages WHERE body = 'secret'`), nil)
 }

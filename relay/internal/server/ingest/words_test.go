@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"commander/relay/internal/testing/must"
 	"commander/shared/search"
 )
 
@@ -38,7 +39,7 @@ func TestSearchAgreesWithAPlainScanHoweverTheWordsAreIndexed(t *testing.T) {
 		for _, q := range []string{
 			"w0End", "w1", "end", rare, rare + " w0End ", `"w0End w1End"`, word() + " " + word(), "w12", "absent", "登录",
 		} {
-			query := must(search.Parse(q))
+			query := must.Get(search.Parse(q))
 			var want []string
 			for _, p := range prompts {
 				if _, found := query.Locate(p.text); found {

@@ -16,6 +16,7 @@ import (
 	"commander/relay/internal/server/node"
 	"commander/relay/internal/server/node/nodetest"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 	"commander/shared/model"
 )
@@ -30,15 +31,8 @@ func start(t *testing.T, adjust ...func(*node.Config, *testkit.Home)) *nodetest.
 	t.Parallel()
 	n := nodetest.Start(t, adjust...)
 	const agents = "[script]\ncommand = ['sh', '-c']\nprompt = ['{prompt}']\n"
-	check(t, os.WriteFile(filepath.Join(n.Config.DataDir, "agents.toml"), []byte(agents), 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(n.Config.DataDir, "agents.toml"), []byte(agents), 0o600))
 	return n
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 type schedule struct {
@@ -155,10 +149,10 @@ func TestARunWhosePromptBeginsNoTurnFails(t *testing.T) {
 	apitest.Expect(t, s.now(), "runs.0.state", "running")
 
 	db, err := pgx.Connect(t.Context(), n.Config.DatabaseURL)
-	check(t, err)
+	must.Succeed(t, err)
 	defer func() { _ = db.Close(t.Context()) }()
 	_, err = db.Exec(t.Context(), `UPDATE sessions SET active_at = active_at - interval '1 hour'`)
-	check(t, err)
+	must.Succeed(t, err)
 	n.Do("POST /api/admin/sweep", nil)
 	s.becomes("runs.0.state", "failed", "needsYou", "true")
 	s.hasProblem("began no turn")
@@ -169,7 +163,7 @@ func TestARunThatWasCutOffAsItStartedIsStartedOnce(t *testing.T) {
 	n := start(t)
 	s := add(n, n.Client, nil)
 	run, err := n.Node.Store.AddManualRun(t.Context(), uuid.MustParse(s.id))
-	check(t, err)
+	must.Succeed(t, err)
 	apitest.Expect(t, s.now(), "runs.0.state", model.Starting)
 	n.Restart()
 	n.Do("POST /api/admin/sweep", nil)
@@ -188,9 +182,9 @@ func TestAScheduleThatKeepsFailingPausesAndAlerts(t *testing.T) {
 	}
 	ok := filepath.Join(n.Home.Repo, "ok")
 	ends("failed", "1")
-	check(t, os.WriteFile(ok, nil, 0o600))
+	must.Succeed(t, os.WriteFile(ok, nil, 0o600))
 	ends("done", "0")
-	check(t, os.Remove(ok))
+	must.Succeed(t, os.Remove(ok))
 	ends("failed", "1")
 	ends("failed", "2")
 	apitest.Expect(t, s.now(), "paused", "false")

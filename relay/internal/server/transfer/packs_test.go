@@ -17,6 +17,7 @@ import (
 	"commander/relay/internal/server/node/nodetest"
 	"commander/relay/internal/server/transfer"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/archive"
 )
 
@@ -26,7 +27,7 @@ func packed(t *testing.T) (n *nodetest.Node, ids []string) {
 	n = nodetest.Start(t)
 	for i := range count {
 		c := apitest.NewTranscript(t, "/work").Prompt(fmt.Sprint("prompt ", i))
-		check(t, os.Chtimes(c.Save(n.Home.ClaudeRoot), time.Time{}, time.Now().Add(-time.Hour)))
+		must.Succeed(t, os.Chtimes(c.Save(n.Home.ClaudeRoot), time.Time{}, time.Now().Add(-time.Hour)))
 		ids = append(ids, c.ID)
 	}
 	n.Rescan()
@@ -39,11 +40,11 @@ func expectWhole(t *testing.T, in transfer.Installation, ids []string) {
 	t.Helper()
 	for _, id := range ids {
 		c, err := archive.New(in.DB, in.Blobs).Conversation(t.Context(), uuid.MustParse(id), 0)
-		check(t, err)
+		must.Succeed(t, err)
 		content, err := c.Open(t.Context(), c.History[0].File, 0)
-		check(t, err)
+		must.Succeed(t, err)
 		data, err := io.ReadAll(content)
-		check(t, errors.Join(err, content.Close()))
+		must.Succeed(t, errors.Join(err, content.Close()))
 		if sum := sha256.Sum256(data); !bytes.Equal(sum[:], c.History[0].File.SHA256) {
 			t.Errorf("%s reads as %q", id, data)
 		}
@@ -52,8 +53,8 @@ func expectWhole(t *testing.T, in transfer.Installation, ids []string) {
 
 func purge(t *testing.T, in transfer.Installation, id string) {
 	t.Helper()
-	check(t, in.DB.TrashConversation(t.Context(), uuid.MustParse(id), 0, true))
-	check(t, archive.New(in.DB, in.Blobs).Collect(t.Context()))
+	must.Succeed(t, in.DB.TrashConversation(t.Context(), uuid.MustParse(id), 0, true))
+	must.Succeed(t, archive.New(in.DB, in.Blobs).Collect(t.Context()))
 }
 
 func TestAPurgeDuringABackupSpoilsNothingElseInItsPack(t *testing.T) {
@@ -61,16 +62,16 @@ func TestAPurgeDuringABackupSpoilsNothingElseInItsPack(t *testing.T) {
 	n, ids := packed(t)
 	from := transfer.Installation{DB: n.Node.Store, Blobs: n.Node.Blobs}
 	source, err := transfer.Read(t.Context(), from)
-	check(t, err)
+	must.Succeed(t, err)
 	defer source.Close()
 	purge(t, from, ids[0])
 	path := filepath.Join(t.TempDir(), "backup.zip")
 	_, err = source.WriteBackup(t.Context(), path)
-	check(t, err)
+	must.Succeed(t, err)
 
 	to := empty(t).Installation
 	_, err = restore(t, path, to)
-	check(t, err)
+	must.Succeed(t, err)
 	expectWhole(t, to, ids[1:])
 	purge(t, to, ids[1])
 	expectWhole(t, to, ids[2:])
@@ -83,13 +84,13 @@ func TestWhatARestoreBringsBackToAPackOutlastsTheNextPurge(t *testing.T) {
 	path, _ := backUp(t, from)
 	to := empty(t).Installation
 	_, err := restore(t, path, to)
-	check(t, err)
+	must.Succeed(t, err)
 	purge(t, to, ids[0])
 
 	// The blob store then has the pack both as the purge left it and as the backup has it.
 	to.DB = empty(t).DB
 	_, err = restore(t, path, to)
-	check(t, err)
+	must.Succeed(t, err)
 	purge(t, to, ids[1])
 	expectWhole(t, to, slices.Delete(ids, 1, 2))
 }

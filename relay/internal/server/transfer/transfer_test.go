@@ -21,6 +21,7 @@ import (
 	"commander/relay/internal/server/node/nodetest"
 	"commander/relay/internal/server/transfer"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 	"commander/shared/blob"
 	"commander/shared/blob/dirblob"
@@ -32,13 +33,6 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(testkit.Main(m)) }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func refused(t *testing.T, err error, cause string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), cause) {
@@ -48,7 +42,7 @@ func refused(t *testing.T, err error, cause string) {
 
 // used returns a running node with the corpus staged, and a session with an awkward name.
 func used(t *testing.T) (*nodetest.Node, transfer.Installation) {
-	n := nodetest.Start(t, func(_ *node.Config, h *testkit.Home) { check(t, h.SeedCorpus()) })
+	n := nodetest.Start(t, func(_ *node.Config, h *testkit.Home) { must.Succeed(t, h.SeedCorpus()) })
 	n.Start(n.Repo, "shell", apitest.Body{"name": "a\tb\\N \\. 名"}).Post("stop")
 	apitest.Eventually(t, func() string {
 		if status, reply := n.Try("POST /api/admin/rescan", nil); status >= 300 || status == 202 {
@@ -67,25 +61,25 @@ type target struct {
 func empty(t *testing.T) target {
 	to := target{databaseURL: pgtest.URL(t), blobDir: t.TempDir()}
 	blobs, err := dirblob.Open(to.blobDir)
-	check(t, err)
+	must.Succeed(t, err)
 	to.Installation = transfer.Installation{DB: storetest.Open(t, to.databaseURL), Blobs: blobs}
 	return to
 }
 
 func copyTo(t *testing.T, from, to transfer.Installation, replace bool) (transfer.Report, error) {
 	source, err := transfer.Read(t.Context(), from)
-	check(t, err)
+	must.Succeed(t, err)
 	defer source.Close()
 	return source.CopyTo(t.Context(), to, replace)
 }
 
 func backUp(t *testing.T, from transfer.Installation) (string, transfer.Report) {
 	source, err := transfer.Read(t.Context(), from)
-	check(t, err)
+	must.Succeed(t, err)
 	defer source.Close()
 	path := filepath.Join(t.TempDir(), "backup.zip")
 	report, err := source.WriteBackup(t.Context(), path)
-	check(t, err)
+	must.Succeed(t, err)
 	return path, report
 }
 
@@ -101,9 +95,9 @@ func restore(t *testing.T, path string, to transfer.Installation) (transfer.Repo
 func allBlobs(t *testing.T, s blob.Store) map[string][]byte {
 	blobs := map[string][]byte{}
 	for info, err := range s.List(t.Context(), "") {
-		check(t, err)
+		must.Succeed(t, err)
 		blobs[info.Key], err = blob.ReadAll(t.Context(), s, info.Key)
-		check(t, err)
+		must.Succeed(t, err)
 	}
 	return blobs
 }
@@ -130,7 +124,7 @@ func TestABackupOfARunningNodeRestoresToTheSameAnswers(t *testing.T) {
 
 	to := empty(t)
 	read, err := restore(t, path, to.Installation)
-	check(t, err)
+	must.Succeed(t, err)
 	if read != written || read.Blobs == 0 || read.Missing != 0 {
 		t.Errorf("wrote %+v, and read %+v", written, read)
 	}
@@ -175,7 +169,7 @@ func TestACopyCanBeRunAgainUntilTheTargetIsUsed(t *testing.T) {
 	blobs.puts.Store(0)
 	blobs.allowed.Store(1 << 20)
 	report, err := copyTo(t, from, to.Installation, false)
-	check(t, err)
+	must.Succeed(t, err)
 	if puts := blobs.puts.Load(); len(arrived) == 0 || puts != report.Blobs-int64(len(arrived)) {
 		t.Errorf("%d of %d blobs had arrived, and %d were put", len(arrived), report.Blobs, puts)
 	}
@@ -183,10 +177,10 @@ func TestACopyCanBeRunAgainUntilTheTargetIsUsed(t *testing.T) {
 	// The source goes on after a rehearsal, and a blob rots in the target.
 	n.Project(t.TempDir())
 	for key := range arrived {
-		check(t, errors.Join(blobs.Delete(t.Context(), key), blobs.Put(t.Context(), key, []byte("rot"))))
+		must.Succeed(t, errors.Join(blobs.Delete(t.Context(), key), blobs.Put(t.Context(), key, []byte("rot"))))
 	}
 	again, err := copyTo(t, from, to.Installation, false)
-	check(t, err)
+	must.Succeed(t, err)
 	if again.Rows != report.Rows+1 || !cmp.Equal(allBlobs(t, from.Blobs), allBlobs(t, blobs)) {
 		t.Errorf("first %+v, then %+v; or the blobs differ", report, again)
 	}
@@ -194,13 +188,13 @@ func TestACopyCanBeRunAgainUntilTheTargetIsUsed(t *testing.T) {
 	storetest.Node(t, to.DB, "other", "http://other")
 	_, err = copyTo(t, from, to.Installation, true)
 	refused(t, err, "running on the target database (other)")
-	check(t, to.DB.MarkNodeDown(t.Context(), "other"))
+	must.Succeed(t, to.DB.MarkNodeDown(t.Context(), "other"))
 	_, err = copyTo(t, from, to.Installation, false)
 	refused(t, err, "--replace")
 	_, err = to.DB.Node(t.Context(), "other")
-	check(t, err)
+	must.Succeed(t, err)
 	_, err = copyTo(t, from, to.Installation, true)
-	check(t, err)
+	must.Succeed(t, err)
 	_, err = to.DB.Node(t.Context(), "other")
 	refused(t, err, "no node")
 }
@@ -208,31 +202,31 @@ func TestACopyCanBeRunAgainUntilTheTargetIsUsed(t *testing.T) {
 // rewrite copies a backup, with one entry changed.
 func rewrite(t *testing.T, path, entry string, change func(string) string) string {
 	in, err := zip.OpenReader(path)
-	check(t, err)
+	must.Succeed(t, err)
 	defer in.Close()
 	var out bytes.Buffer
 	z := zip.NewWriter(&out)
 	for _, f := range in.File {
 		if f.Name != entry {
-			check(t, z.Copy(f))
+			must.Succeed(t, z.Copy(f))
 			continue
 		}
 		r, err := f.Open()
-		check(t, err)
+		must.Succeed(t, err)
 		old, err := io.ReadAll(r)
-		check(t, err)
+		must.Succeed(t, err)
 		w, err := z.Create(entry)
-		check(t, err)
+		must.Succeed(t, err)
 		_, err = io.WriteString(w, change(string(old)))
-		check(t, err)
+		must.Succeed(t, err)
 	}
-	check(t, z.Close())
+	must.Succeed(t, z.Close())
 	return saved(t, out.Bytes())
 }
 
 func saved(t *testing.T, content []byte) string {
 	path := filepath.Join(t.TempDir(), "saved.zip")
-	check(t, os.WriteFile(path, content, 0o600))
+	must.Succeed(t, os.WriteFile(path, content, 0o600))
 	return path
 }
 
@@ -241,17 +235,20 @@ func TestABackupThatWasUnpackedAndPackedAgainRestores(t *testing.T) {
 	_, from := used(t)
 	path, want := backUp(t, from)
 	in, err := zip.OpenReader(path)
-	check(t, err)
+	must.Succeed(t, err)
 	defer in.Close()
 	dir := t.TempDir()
-	check(t, os.CopyFS(filepath.Join(dir, "my backup"), in))
-	check(t, os.CopyFS(dir, fstest.MapFS{"my backup/blobs/.DS_Store": {}, "__MACOSX/my backup/._commander.json": {}}))
+	must.Succeed(t, os.CopyFS(filepath.Join(dir, "my backup"), in))
+	must.Succeed(
+		t,
+		os.CopyFS(dir, fstest.MapFS{"my backup/blobs/.DS_Store": {}, "__MACOSX/my backup/._commander.json": {}}),
+	)
 	var out bytes.Buffer
 	z := zip.NewWriter(&out)
-	check(t, errors.Join(z.AddFS(os.DirFS(dir)), z.Close()))
+	must.Succeed(t, errors.Join(z.AddFS(os.DirFS(dir)), z.Close()))
 
 	got, err := restore(t, saved(t, out.Bytes()), empty(t).Installation)
-	check(t, err)
+	must.Succeed(t, err)
 	if got != want {
 		t.Errorf("restored %+v, want %+v", got, want)
 	}
@@ -262,7 +259,7 @@ func TestABadBackupIsRefusedAndChangesNothing(t *testing.T) {
 	_, from := used(t)
 	path, _ := backUp(t, from)
 	whole, err := os.ReadFile(path)
-	check(t, err)
+	must.Succeed(t, err)
 	flipped := slices.Clone(whole)
 	flipped[bytes.Index(whole, []byte("\x28\xb5\x2f\xfd"))+8]++ // inside the first segment
 	manifest := func(old, new string) string {
@@ -270,7 +267,7 @@ func TestABadBackupIsRefusedAndChangesNothing(t *testing.T) {
 	}
 	to := empty(t)
 	_, err = restore(t, path, to.Installation)
-	check(t, err)
+	must.Succeed(t, err)
 
 	for cause, bad := range map[string]string{
 		"no such file":           path + ".absent",
@@ -312,15 +309,15 @@ func TestABackupOfAnOlderSchemaIsUpgraded(t *testing.T) {
 		oldSchema)
 	var file bytes.Buffer
 	z := zip.NewWriter(&file)
-	check(t, errors.Join(z.AddFS(fstest.MapFS{
+	must.Succeed(t, errors.Join(z.AddFS(fstest.MapFS{
 		"commander.json":  {Data: []byte(layout)},
 		"tables/policies": {Data: []byte("-work\tf\t30\t100\n")},
 	}), z.Close()))
 	path, to := saved(t, file.Bytes()), empty(t)
 	report, err := restore(t, path, to.Installation)
-	check(t, err)
+	must.Succeed(t, err)
 	now, err := to.DB.Snapshot(t.Context())
-	check(t, err)
+	must.Succeed(t, err)
 	now.Close()
 	if report.Rows != 1 || now.Schema != store.SchemaVersion() {
 		t.Errorf("got %+v, at schema %d", report, now.Schema)

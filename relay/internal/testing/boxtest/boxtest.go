@@ -22,7 +22,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/kballard/go-shellquote"
 
@@ -30,6 +29,7 @@ import (
 	"commander/relay/internal/machine/datadir"
 	"commander/relay/internal/machine/overssh"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 )
 
@@ -62,26 +62,19 @@ type Box struct {
 	ssh string // the program
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // New starts a box, until the test ends. server is the host and port that its link leads to.
 func New(t testing.TB, server string) *Box {
 	t.Helper()
 	home, err := testkit.OpenHome()
-	check(t, err)
+	must.Succeed(t, err)
 	b := &Box{Home: home, Link: NewLink(), ServerURL: "http://127.0.0.1:" + serverPort, t: t}
 	t.Cleanup(func() {
 		b.Link.Cut()
-		check(t, home.Close())
+		must.Succeed(t, home.Close())
 	})
 	b.ssh, err = exec.LookPath("ssh")
-	check(t, err)
-	check(t, os.Mkdir(b.path(""), 0o700))
+	must.Succeed(t, err)
+	must.Succeed(t, os.Mkdir(b.path(""), 0o700))
 
 	plan := plan{Dir: b.path(""), Out: map[string]string{}}
 	out := func(port string) net.Listener {
@@ -109,23 +102,23 @@ func (b *Box) path(name string) string { return filepath.Join(b.Dir, ".box", nam
 
 func (b *Box) listen(network, address string) net.Listener {
 	listener, err := net.Listen(network, address)
-	check(b.t, err)
+	must.Succeed(b.t, err)
 	b.t.Cleanup(func() { listener.Close() })
 	return listener
 }
 
 func (b *Box) write(path, format string, args ...any) {
-	check(b.t, os.WriteFile(path, fmt.Appendf(nil, format, args...), 0o700))
+	must.Succeed(b.t, os.WriteFile(path, fmt.Appendf(nil, format, args...), 0o700))
 }
 
 // furnish writes the keys, the two configurations, and the user's entry and login scripts.
 func (b *Box) furnish(linkPort, consolePort int) {
 	for _, key := range []string{"host", "user"} {
 		generate := b.Command(context.Background(), "ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", b.path(key))
-		check(b.t, generate.Run())
+		must.Succeed(b.t, generate.Run())
 	}
 	hostKey, err := os.ReadFile(b.path("host.pub"))
-	check(b.t, err)
+	must.Succeed(b.t, err)
 	b.write(b.path("known_hosts"), "%s %s", Name, hostKey)
 	b.write(b.path("sshd_config"), `ListenAddress 127.0.0.1:%s
 HostKey %s
@@ -176,7 +169,7 @@ func (b *Box) SSH() []string { return []string{b.ssh, "-F", b.path("ssh_config")
 // Preinstall spares `node add` its upload.
 func (b *Box) Preinstall(binary string) {
 	folder := filepath.Join(b.Dir, overssh.Folder)
-	check(b.t, errors.Join(os.MkdirAll(folder, 0o700), os.Symlink(binary, filepath.Join(folder, "commander"))))
+	must.Succeed(b.t, errors.Join(os.MkdirAll(folder, 0o700), os.Symlink(binary, filepath.Join(folder, "commander"))))
 }
 
 // Inside prepares a program to run on the box, as its user.
@@ -199,12 +192,12 @@ func (b *Box) DataDir() string { return filepath.Join(b.Dir, ".local", "share", 
 // Join runs `commander join` with args, until it ends or the test does.
 func (b *Box) Join(binary string, args ...string) *Joined {
 	log, err := os.CreateTemp(b.path(""), "join")
-	check(b.t, err)
+	must.Succeed(b.t, err)
 	defer log.Close()
 	argv := append([]string{binary, "join"}, args...)
 	j := &Joined{box: b, log: log.Name(), exited: make(chan struct{}), cmd: b.Inside(argv...)}
 	j.cmd.Stderr = log
-	check(b.t, j.cmd.Start())
+	must.Succeed(b.t, j.cmd.Start())
 	go func() {
 		_ = j.cmd.Wait() // Wait gives its status
 		close(j.exited)
@@ -218,23 +211,13 @@ func (j *Joined) Log() string {
 	return string(text)
 }
 
-// Wait returns its exit status.
-func (j *Joined) Wait() int {
-	select {
-	case <-j.exited:
-	case <-time.After(apitest.Patience):
-		j.box.t.Fatalf("commander join has not ended:\n%s", j.Log())
-	}
-	return j.cmd.ProcessState.ExitCode()
-}
-
 // Signal sends it one.
 func (j *Joined) Signal(signal syscall.Signal) {
 	pid := datadir.Dir(j.box.DataDir()).User()
 	if pid <= 0 { // to signal 0 would reach the test's own process group
 		j.box.t.Fatalf("commander join is not running:\n%s", j.Log())
 	}
-	check(j.box.t, syscall.Kill(pid, signal))
+	must.Succeed(j.box.t, syscall.Kill(pid, signal))
 }
 
 // Attach has the box come up as a machine named [Name], over SSH or else by a join. It returns the id of the project

@@ -16,6 +16,7 @@ import (
 	"commander/relay/internal/agent"
 	"commander/relay/internal/machine"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 const (
@@ -48,14 +49,14 @@ func init() {
 // boot starts the keeper in new namespaces, and returns once sshd answers there.
 func (b *Box) boot(p plan) {
 	self, err := os.Executable()
-	check(b.t, err)
+	must.Succeed(b.t, err)
 	text, _ := json.Marshal(p) // it has only strings
 	keeper := exec.Command(self)
 	keeper.Env = append(b.env(), planVariable+"="+string(text))
 	keeper.SysProcAttr = inNamespaces()
 	input, inErr := keeper.StdinPipe()
 	output, outErr := keeper.StdoutPipe()
-	check(b.t, errors.Join(inErr, outErr, keeper.Start()))
+	must.Succeed(b.t, errors.Join(inErr, outErr, keeper.Start()))
 	b.t.Cleanup(func() {
 		input.Close()
 		_ = keeper.Wait() // it never exits with 0

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 func TestHistoryOutlastsItsNodes(t *testing.T) {
@@ -33,7 +34,7 @@ func TestHistoryOutlastsItsNodes(t *testing.T) {
 		return ""
 	})
 
-	check(t, b.Stop())
+	must.Succeed(t, b.Stop())
 	another := apitest.Body{"project_id": onB.Get("project_id").Str, "agent": "shell"}
 	c.Refused("POST /api/sessions", another, http.StatusServiceUnavailable, `node "b" is down`)
 	c.Refused("POST /api/admin/reconcile-transcript-links", nil, http.StatusConflict, "down")

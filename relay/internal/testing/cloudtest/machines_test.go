@@ -9,6 +9,7 @@ import (
 
 	"commander/relay/internal/testing/apitest"
 	"commander/relay/internal/testing/boxtest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 )
 
@@ -19,7 +20,7 @@ func (s *stack) joinedMachine(t *testing.T) {
 	join := home.Command(t.Context(), s.Binary(), command[1:]...)
 	join.Env = append(join.Env, "SHELL=/bin/sh", "SSL_CERT_FILE="+s.CertificateFile())
 	join.Stderr = os.Stderr
-	check(t, join.Start())
+	must.Succeed(t, join.Start())
 	boxtest.AwaitUp(c, "box", true)
 
 	onBox := c.Do("POST /api/projects", apitest.Body{"path": "~/shop-api", "node": "box"})
@@ -30,5 +31,5 @@ func (s *stack) joinedMachine(t *testing.T) {
 	shell.Shows("in " + home.Dir)
 	c.Do("DELETE "+shell.Path, nil)
 	c.Do("DELETE /api/nodes/box", nil)
-	check(t, join.Wait())
+	must.Succeed(t, join.Wait())
 }

@@ -17,6 +17,7 @@ import (
 
 	"commander/relay/internal/testing/apitest"
 	"commander/relay/internal/testing/cloudtest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 	"commander/shared/testtool"
 )
@@ -26,16 +27,9 @@ func TestMain(m *testing.M) { os.Exit(testkit.Main(m)) }
 // known is a conversation of the corpus.
 const known = "aa000001-0000-4000-8000-000000000001"
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func inCheckout(t *testing.T, path string) string {
 	root, err := testtool.Root()
-	check(t, err)
+	must.Succeed(t, err)
 	return filepath.Join(root, path)
 }
 
@@ -47,8 +41,8 @@ type stack struct {
 
 func deploy(t *testing.T) *stack {
 	cloud, err := cloudtest.Open(t.Context())
-	check(t, err)
-	t.Cleanup(func() { check(t, cloud.Close()) })
+	must.Succeed(t, err)
+	t.Cleanup(func() { must.Succeed(t, cloud.Close()) })
 	t.Cleanup(func() {
 		for name, f := range cloud.Functions {
 			logOnFailure(t, name, f.Log())
@@ -69,9 +63,9 @@ func logOnFailure(t *testing.T, name, log string) {
 // newNode makes a node, with the corpus in its roots if asked.
 func (s *stack) newNode(t *testing.T, name string, corpus bool) *cloudtest.Node {
 	n, err := s.NewNode(t.Context(), name, "--park-after=1ms")
-	check(t, err)
+	must.Succeed(t, err)
 	if corpus {
-		check(t, n.SeedCorpus())
+		must.Succeed(t, n.SeedCorpus())
 	}
 	t.Cleanup(func() {
 		log, _ := os.ReadFile(n.ServerLog())
@@ -83,10 +77,10 @@ func (s *stack) newNode(t *testing.T, name string, corpus bool) *cloudtest.Node 
 // addNode starts a node and waits for its first scan. The gateway's client takes its owner token.
 func (s *stack) addNode(t *testing.T, name string, corpus bool) *cloudtest.Node {
 	n := s.newNode(t, name, corpus)
-	check(t, n.Start(t.Context()))
+	must.Succeed(t, n.Start(t.Context()))
 	var err error
 	s.api.Token, err = n.Token()
-	check(t, err)
+	must.Succeed(t, err)
 	rescan(s.api)
 	return n
 }
@@ -115,14 +109,14 @@ func project(c apitest.Client, n *cloudtest.Node) string {
 // event returns a file of events/ with a real token in it.
 func (s *stack) event(t *testing.T, name string) []byte {
 	text, err := os.ReadFile(inCheckout(t, "events/"+name))
-	check(t, err)
+	must.Succeed(t, err)
 	return bytes.ReplaceAll(text, []byte("COMMANDER_TOKEN"), []byte(s.api.Token))
 }
 
 func (s *stack) sweep(t *testing.T) apitest.JSON {
 	t.Helper()
 	reply, err := s.Functions["SweepFunction"].Invoke(s.event(t, "sweep.json"))
-	check(t, err)
+	must.Succeed(t, err)
 	return gjson.ParseBytes(reply)
 }
 
@@ -130,13 +124,13 @@ func (s *stack) sweep(t *testing.T) apitest.JSON {
 func (s *stack) send(t *testing.T, method, url string, header http.Header) (*http.Response, []byte) {
 	t.Helper()
 	req, err := http.NewRequestWithContext(t.Context(), method, url, nil)
-	check(t, err)
+	must.Succeed(t, err)
 	req.Header = header
 	resp, err := s.HTTP.Do(req)
-	check(t, err)
+	must.Succeed(t, err)
 	defer resp.Body.Close()
 	body, err := io.ReadAll(resp.Body)
-	check(t, err)
+	must.Succeed(t, err)
 	return resp, body
 }
 
@@ -163,7 +157,7 @@ func (s *stack) export(t *testing.T) fs.FS {
 func unzip(t *testing.T, body []byte) fs.FS {
 	t.Helper()
 	z, err := zip.NewReader(bytes.NewReader(body), int64(len(body)))
-	check(t, err)
+	must.Succeed(t, err)
 	return z
 }
 
@@ -179,9 +173,9 @@ func exported(t *testing.T, z fs.FS, n *cloudtest.Node, conversation string) {
 		t.Fatalf("on disk %q, in the zip %q", onDisk, inZip)
 	}
 	want, err := os.ReadFile(onDisk[0])
-	check(t, err)
+	must.Succeed(t, err)
 	got, err := fs.ReadFile(z, inZip[0])
-	check(t, err)
+	must.Succeed(t, err)
 	if !bytes.Equal(got, want) {
 		t.Errorf("the zip has %d bytes of %s, and the disk %d", len(got), conversation, len(want))
 	}

@@ -24,6 +24,7 @@ import (
 	"commander/relay/internal/agent"
 	"commander/relay/internal/testing/apitest"
 	"commander/relay/internal/testing/cloudtest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/blob/s3blob"
 	"commander/shared/testtool"
 )
@@ -32,9 +33,9 @@ import (
 func TestTheTemplatesPassTheSAMTransform(t *testing.T) {
 	t.Parallel()
 	lint, err := testtool.Path("cfn-lint")
-	check(t, err)
+	must.Succeed(t, err)
 	templates, err := filepath.Glob(inCheckout(t, "infra/*.yaml"))
-	check(t, err)
+	must.Succeed(t, err)
 	templates = append(templates, inCheckout(t, "template.yaml"))
 	if out, err := exec.Command(lint, templates...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
@@ -67,7 +68,7 @@ func (s *stack) sampleEvents(t *testing.T) {
 		"flood-status.json": {"alerts", "[]"}, "sweep.json": {"failures", "[]"}, "export.json": {},
 	}
 	files, err := os.ReadDir(inCheckout(t, "events"))
-	check(t, err)
+	must.Succeed(t, err)
 	if len(files) != len(want) {
 		t.Errorf("events/ has %v", files)
 	}
@@ -79,7 +80,7 @@ func (s *stack) sampleEvents(t *testing.T) {
 		var reply apitest.JSON
 		apitest.Eventually(t, func() string {
 			raw, err := s.Functions["ApiFunction"].Invoke(s.event(t, f.Name()))
-			check(t, err)
+			must.Succeed(t, err)
 			if reply = gjson.ParseBytes(raw); reply.Get("statusCode").Int() == http.StatusAccepted {
 				return f.Name() + " is still being built"
 			}
@@ -160,7 +161,7 @@ func (s *stack) console(t *testing.T, nodes ...*cloudtest.Node) {
 	}
 	signIn := c.Do("POST /api/sign-in-links", nil).Get("url").Str
 	described, err := json.Marshal(apitest.Body{"signIn": signIn, "api": s.URL, "sessions": sessions})
-	check(t, err)
+	must.Succeed(t, err)
 	browser := exec.CommandContext(t.Context(), "node_modules/.bin/playwright", "test", "--project=cloud")
 	browser.Dir, browser.Env = inCheckout(t, "relay/console"), append(os.Environ(), "TESTBED_STACK="+string(described))
 	if out, err := browser.CombinedOutput(); err != nil {
@@ -197,7 +198,7 @@ func (s *stack) slowExport(t *testing.T, a *cloudtest.Node) {
 	}
 	deliver := func() {
 		_, err := export.Invoke(events[0])
-		check(t, err)
+		must.Succeed(t, err)
 	}
 	deliver()
 	deliver()
@@ -215,12 +216,15 @@ func (s *stack) lostExport(t *testing.T) {
 	export.Hold(true)
 	defer export.Hold(false)
 	db, err := pgconn.Connect(t.Context(), s.DatabaseURL())
-	check(t, err)
+	must.Succeed(t, err)
 	defer db.Close(t.Context())
 	c, before := s.api.In(t), len(export.Events())
 	for range 3 {
 		c.Get("/api/transcripts/export")
-		check(t, db.Exec(t.Context(), "UPDATE export_jobs SET touched_at = now() - interval '61 seconds'").Close())
+		must.Succeed(
+			t,
+			db.Exec(t.Context(), "UPDATE export_jobs SET touched_at = now() - interval '61 seconds'").Close(),
+		)
 	}
 	c.Refused("GET /api/transcripts/export", nil, http.StatusServiceUnavailable, "keeps ending early")
 	if events := export.Events()[before:]; len(events) != 3 || !bytes.Equal(events[0], events[2]) {
@@ -237,8 +241,8 @@ func (s *stack) nodePolicy(t *testing.T, n *cloudtest.Node) {
 	)
 	config := aws.Config{BaseEndpoint: new(s.S3.URL()), Credentials: role}
 	bucket, err := s3blob.New(config, strings.TrimPrefix(s.BlobURL(), "s3://"), "")
-	check(t, err)
-	check(t, bucket.Delete(t.Context(), "transcripts/absent"))
+	must.Succeed(t, err)
+	must.Succeed(t, bucket.Delete(t.Context(), "transcripts/absent"))
 	err = bucket.Put(t.Context(), "exports/a.zip", nil)
 	if err == nil ||
 		!strings.Contains(err.Error(), "AccessDenied") {
@@ -272,7 +276,7 @@ func TestAConversationMovesBetweenNodesAndBack(t *testing.T) {
 	ws.Sees("Mock reply.")
 	conversation := first.Link("")
 	first.Becomes("activity", "idle")
-	check(t, ws.Close())
+	must.Succeed(t, ws.Close())
 
 	first.Edit(apitest.Body{"archived": true})
 	apitest.Eventually(t, func() string {
@@ -312,10 +316,10 @@ func TestASingleMachineMigratesToTheStack(t *testing.T) {
 	t.Parallel()
 	s := deploy(t)
 	n := s.newNode(t, "laptop", true)
-	check(t, n.StartAlone(t.Context()))
+	must.Succeed(t, n.StartAlone(t.Context()))
 	var err error
 	s.api.Token, err = n.Token()
-	check(t, err)
+	must.Succeed(t, err)
 	alone := s.direct(t, n)
 	rescan(alone)
 	session := alone.Start(project(alone, n), "shell")
@@ -330,7 +334,7 @@ func TestASingleMachineMigratesToTheStack(t *testing.T) {
 		}
 	}
 	migrate(false, "already using the data directory")
-	check(t, n.Stop())
+	must.Succeed(t, n.Stop())
 	migrate(true, "Copied and verified")
 	before, _ := s.S3.Counts()
 	migrate(true, "Copied and verified")
@@ -344,7 +348,7 @@ func TestASingleMachineMigratesToTheStack(t *testing.T) {
 	}
 	exported(t, s.export(t), n, known)
 
-	check(t, n.Start(t.Context()))
+	must.Succeed(t, n.Start(t.Context()))
 	session.Client = s.api
 	session.Post("revive")
 	session.Send("echo $((6*7))")

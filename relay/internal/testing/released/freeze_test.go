@@ -10,6 +10,7 @@ import (
 	"commander/functions/api"
 	"commander/relay/internal/machine/datadir"
 	"commander/relay/internal/server/transfer"
+	"commander/relay/internal/testing/must"
 )
 
 var freeze = flag.String("freeze", "", "the name under which to keep this release in testdata")
@@ -32,13 +33,13 @@ func TestFreezeThisRelease(t *testing.T) {
 		t.Fatal(err)
 	}
 	n, paths := populate(t)
-	source := must(transfer.Read(t.Context(), transfer.Installation{DB: n.Node.Store, Blobs: n.Node.Blobs}))
-	must(source.WriteBackup(t.Context(), filepath.Join(dir, "backup.zip")))
+	source := must.Get(transfer.Read(t.Context(), transfer.Installation{DB: n.Node.Store, Blobs: n.Node.Blobs}))
+	must.Get(source.WriteBackup(t.Context(), filepath.Join(dir, "backup.zip")))
 	source.Close()
 	for _, entry := range []string{datadir.Token, "node.json"} {
-		write(filepath.Join("data", entry), must(os.ReadFile(n.Node.Dir.Path(entry))))
+		write(filepath.Join("data", entry), must.Get(os.ReadFile(n.Node.Dir.Path(entry))))
 	}
-	write("openapi.json", must(json.Marshal(api.OpenAPI())))
+	write("openapi.json", must.Get(json.Marshal(api.OpenAPI())))
 
 	restored, answers := open(t, dir), map[string]any{}
 	for _, path := range paths {
@@ -47,5 +48,5 @@ func TestFreezeThisRelease(t *testing.T) {
 			t.Error(lost)
 		}
 	}
-	write("answers.json", must(json.MarshalIndent(answers, "", " ")))
+	write("answers.json", must.Get(json.MarshalIndent(answers, "", " ")))
 }

@@ -13,6 +13,7 @@ import (
 	"commander/relay/internal/server/node"
 	"commander/relay/internal/server/node/nodetest"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 	"commander/shared/secret/secrettest"
 	"commander/shared/testtool"
@@ -39,7 +40,7 @@ func populate(t *testing.T) (*nodetest.Node, []string) {
 }
 
 func seedCorpora(t *testing.T, home *testkit.Home) {
-	corpora := filepath.Join(must(testtool.Root()), "shared/transcript/testdata/corpus")
+	corpora := filepath.Join(must.Get(testtool.Root()), "shared/transcript/testdata/corpus")
 	gemini := os.DirFS(filepath.Join(corpora, "gemini"))
 	if err := errors.Join(home.SeedCorpus(), os.CopyFS(home.GeminiRoot, gemini)); err != nil {
 		t.Fatal(err)

@@ -6,12 +6,13 @@ import (
 	"testing"
 
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 func TestWhatWasStoredIsReindexedUnaskedAndAnswersTheSameThroughout(t *testing.T) {
 	eachRelease(t, func(t *testing.T, dir string) {
 		c := open(t, dir)
-		old := decode(t, must(os.ReadFile(filepath.Join(dir, "answers.json")))).(map[string]any)
+		old := decode(t, must.Get(os.ReadFile(filepath.Join(dir, "answers.json")))).(map[string]any)
 		apitest.Eventually(t, func() string {
 			left := c.Get("/api/usage").Get(`totals.leftOut.#(reason=="indexing").detail`).Str
 			for path, answer := range old {

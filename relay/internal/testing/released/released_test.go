@@ -22,6 +22,7 @@ import (
 	"commander/relay/internal/server/node/nodetest"
 	"commander/relay/internal/server/transfer"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 	"commander/shared/postgres/pgtest"
 )
@@ -32,23 +33,16 @@ func TestMain(m *testing.M) { os.Exit(testkit.Main(m)) }
 // every release.
 var changing = []string{"wsUrl", "costUsd", "leftOut", "lastUsedAt"}
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func eachRelease(t *testing.T, test func(t *testing.T, dir string)) {
-	for _, release := range must(os.ReadDir("testdata")) {
+	for _, release := range must.Get(os.ReadDir("testdata")) {
 		t.Run(release.Name(), func(t *testing.T) { test(t, filepath.Join("testdata", release.Name())) })
 	}
 }
 
 func TestEveryRouteThatWasOfferedStillIs(t *testing.T) {
-	now := decode(t, must(json.Marshal(api.OpenAPI())))
+	now := decode(t, must.Get(json.Marshal(api.OpenAPI())))
 	eachRelease(t, func(t *testing.T, dir string) {
-		for _, broken := range breaks(decode(t, must(os.ReadFile(filepath.Join(dir, "openapi.json")))), now) {
+		for _, broken := range breaks(decode(t, must.Get(os.ReadFile(filepath.Join(dir, "openapi.json")))), now) {
 			t.Error(broken)
 		}
 	})
@@ -57,7 +51,7 @@ func TestEveryRouteThatWasOfferedStillIs(t *testing.T) {
 func TestWhatWasStoredOpensWhole(t *testing.T) {
 	eachRelease(t, func(t *testing.T, dir string) {
 		c := open(t, dir)
-		old := decode(t, must(os.ReadFile(filepath.Join(dir, "answers.json")))).(map[string]any)
+		old := decode(t, must.Get(os.ReadFile(filepath.Join(dir, "answers.json")))).(map[string]any)
 		for path, answer := range old {
 			for _, lost := range losses(path, answer, ask(c, path), changing...) {
 				t.Error(lost)
@@ -74,15 +68,15 @@ func open(t *testing.T, dir string) apitest.Client {
 	if err := os.CopyFS(cfg.DataDir, os.DirFS(filepath.Join(dir, "data"))); err != nil {
 		t.Fatal(err)
 	}
-	token := must(datadir.Dir(cfg.DataDir).Read(datadir.Token))
+	token := must.Get(datadir.Dir(cfg.DataDir).Read(datadir.Token))
 
-	backup := must(transfer.OpenBackup(t.Context(), filepath.Join(dir, "backup.zip")))
+	backup := must.Get(transfer.OpenBackup(t.Context(), filepath.Join(dir, "backup.zip")))
 	defer backup.Close()
-	data := must(node.OpenDataAsIs(t.Context(), datadir.Dir(cfg.DataDir), cfg.DatabaseURL, "", cfg.Log))
+	data := must.Get(node.OpenDataAsIs(t.Context(), datadir.Dir(cfg.DataDir), cfg.DatabaseURL, "", cfg.Log))
 	defer data.Close()
-	must(backup.CopyTo(t.Context(), transfer.Installation{DB: data.Store, Blobs: data.Blobs}, false))
+	must.Get(backup.CopyTo(t.Context(), transfer.Installation{DB: data.Store, Blobs: data.Blobs}, false))
 
-	n := must(node.Start(t.Context(), cfg))
+	n := must.Get(node.Start(t.Context(), cfg))
 	t.Cleanup(func() { n.Close() })
 	return apitest.Client{T: t, URL: n.URL, Token: token}
 }
@@ -91,11 +85,11 @@ func open(t *testing.T, dir string) apitest.Client {
 // A # after the route is followed by the gjson path of the only part that is wanted.
 func ask(c apitest.Client, route string) any {
 	path, part, hasPart := strings.Cut(route, "#")
-	req := must(http.NewRequest(http.MethodGet, c.URL+path, nil))
+	req := must.Get(http.NewRequest(http.MethodGet, c.URL+path, nil))
 	req.Header.Set("Authorization", "Bearer "+c.Token)
-	resp := must(http.DefaultClient.Do(req))
+	resp := must.Get(http.DefaultClient.Do(req))
 	defer resp.Body.Close()
-	data := must(io.ReadAll(resp.Body))
+	data := must.Get(io.ReadAll(resp.Body))
 	if resp.StatusCode != http.StatusOK {
 		c.T.Fatalf("%s: %s %s", path, resp.Status, data)
 	}
@@ -107,9 +101,9 @@ func ask(c apitest.Client, route string) any {
 		return decode(c.T, []byte(anywhere))
 	}
 	sums := map[string]any{}
-	for _, f := range must(zip.NewReader(bytes.NewReader(data), int64(len(data)))).File {
+	for _, f := range must.Get(zip.NewReader(bytes.NewReader(data), int64(len(data)))).File {
 		if f.Name != "manifest.json" {
-			sums[f.Name] = fmt.Sprintf("%x", sha256.Sum256(must(io.ReadAll(must(f.Open())))))
+			sums[f.Name] = fmt.Sprintf("%x", sha256.Sum256(must.Get(io.ReadAll(must.Get(f.Open())))))
 		}
 	}
 	return sums

@@ -12,6 +12,7 @@ import (
 	"commander/relay/internal/server/node"
 	"commander/relay/internal/server/node/nodetest"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 )
 
@@ -20,13 +21,6 @@ func TestMain(m *testing.M) { os.Exit(testkit.Main(m)) }
 type body = apitest.Body
 
 var expect = apitest.Expect
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // subscriber starts a node whose user has the accounts "home" and "work" with both Claude Code and Codex. Each signs
 // in with its name for a token, and neither CLI tries a request again.
@@ -38,16 +32,16 @@ func subscriber(t *testing.T) *nodetest.Node {
 		cfg.Env = slices.DeleteFunc(cfg.Env, func(v string) bool { return strings.HasPrefix(v, "ANTHROPIC_API_KEY=") })
 		for _, name := range []string{"home", "work"} {
 			claude, codex := h.ClaudeRoot+"-"+name, h.CodexRoot+"-"+name
-			must(t, h.SeedClaude(claude))
+			must.Succeed(t, h.SeedClaude(claude))
 			settings := `{"env": {"CLAUDE_CODE_OAUTH_TOKEN": "` + name + `", "CLAUDE_CODE_MAX_RETRIES": "0"}}`
-			must(t, os.WriteFile(filepath.Join(claude, "settings.json"), []byte(settings), 0o600))
+			must.Succeed(t, os.WriteFile(filepath.Join(claude, "settings.json"), []byte(settings), 0o600))
 
-			must(t, h.SeedCodex(codex))
+			must.Succeed(t, h.SeedCodex(codex))
 			config, err := os.ReadFile(filepath.Join(codex, "config.toml"))
-			must(t, err)
+			must.Succeed(t, err)
 			more := "request_max_retries = 0\nstream_max_retries = 0\nexperimental_bearer_token = '" + name + "'\n"
 			signedIn := strings.Replace(string(config), "wire_api", more+"wire_api", 1)
-			must(t, os.WriteFile(filepath.Join(codex, "config.toml"), []byte(signedIn), 0o600))
+			must.Succeed(t, os.WriteFile(filepath.Join(codex, "config.toml"), []byte(signedIn), 0o600))
 			cfg.Root = append(cfg.Root, "claude:"+name+"="+claude, "codex:"+name+"="+codex)
 		}
 	})

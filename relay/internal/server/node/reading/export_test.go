@@ -23,6 +23,7 @@ import (
 	"commander/relay/internal/machine/datadir"
 	"commander/relay/internal/server/node/nodetest"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 const export = "/api/transcripts/export?"
@@ -31,11 +32,11 @@ const export = "/api/transcripts/export?"
 type tree = map[string]string
 
 func fetch(c apitest.Client, address string) ([]byte, error) {
-	req := must(http.NewRequest(http.MethodGet, address, nil))
+	req := must.Get(http.NewRequest(http.MethodGet, address, nil))
 	if c.Token != "" {
 		req.Header.Set("Authorization", "Bearer "+c.Token)
 	}
-	resp := must(http.DefaultClient.Do(req))
+	resp := must.Get(http.DefaultClient.Do(req))
 	defer resp.Body.Close()
 	return io.ReadAll(resp.Body)
 }
@@ -43,18 +44,18 @@ func fetch(c apitest.Client, address string) ([]byte, error) {
 // unzip checks the manifest against the files, and returns both.
 func unzip(t *testing.T, c apitest.Client, path string) (tree, apitest.JSON) {
 	t.Helper()
-	data := must(fetch(c, c.URL+path))
+	data := must.Get(fetch(c, c.URL+path))
 	r, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		t.Fatalf("%s: %v: %.300s", path, err, data)
 	}
 	files, sums, listed := tree{}, tree{}, tree{}
 	for _, f := range r.File {
-		if content := must(fs.ReadFile(r, f.Name)); f.Name != "manifest.json" {
+		if content := must.Get(fs.ReadFile(r, f.Name)); f.Name != "manifest.json" {
 			files[f.Name], sums[f.Name] = string(content), fmt.Sprintf("%d %x", len(content), sha256.Sum256(content))
 		}
 	}
-	manifest := gjson.ParseBytes(must(fs.ReadFile(r, "manifest.json")))
+	manifest := gjson.ParseBytes(must.Get(fs.ReadFile(r, "manifest.json")))
 	for _, f := range manifest.Get("files").Array() {
 		listed[f.Get("path").Str] = f.Get("size").Raw + " " + f.Get("sha256").Str
 	}
@@ -71,9 +72,9 @@ func exported(t *testing.T, c apitest.Client, query string) tree {
 func onDisk(root string, folders ...string) tree {
 	files := tree{}
 	for _, folder := range folders {
-		must(0, fs.WalkDir(os.DirFS(root), folder, func(path string, entry fs.DirEntry, err error) error {
+		must.Get(0, fs.WalkDir(os.DirFS(root), folder, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
-				files[path] = string(must(os.ReadFile(filepath.Join(root, path))))
+				files[path] = string(must.Get(os.ReadFile(filepath.Join(root, path))))
 			}
 			return err
 		}))
@@ -92,11 +93,11 @@ func TestAnExportIsByteForByteAfterTheFilesAreDeleted(t *testing.T) {
 			shop[path] = content
 		}
 		if strings.HasPrefix(path, "sessions/") { // as Codex compresses old rollouts
-			write(n.Home.CodexRoot, path+".zst", string(must(zstd.NewWriter(nil)).EncodeAll([]byte(content), nil)))
-			must(0, os.Remove(filepath.Join(n.Home.CodexRoot, path)))
+			write(n.Home.CodexRoot, path+".zst", string(must.Get(zstd.NewWriter(nil)).EncodeAll([]byte(content), nil)))
+			must.Get(0, os.Remove(filepath.Join(n.Home.CodexRoot, path)))
 		}
 	}
-	must(0, os.RemoveAll(n.Home.ClaudeRoot+"/projects"))
+	must.Get(0, os.RemoveAll(n.Home.ClaudeRoot+"/projects"))
 	rescan(n)
 
 	same(t, "all", exported(t, n.Client, ""), all)
@@ -217,7 +218,7 @@ func TestMissingBytesNeverGiveAZipThatLooksWhole(t *testing.T) {
 	t.Parallel()
 	n := nodetest.Start(t)
 	noise := make([]byte, 1<<20)
-	must(rand.NewChaCha8([32]byte{}).Read(noise))
+	must.Get(rand.NewChaCha8([32]byte{}).Read(noise))
 	var big, small script
 	big.use("Read", nil, fmt.Sprintf("%x", noise), false, nil)
 	big.save(n, madeUp)
@@ -225,8 +226,8 @@ func TestMissingBytesNeverGiveAZipThatLooksWhole(t *testing.T) {
 	small.save(n, another)
 	lose := func(sid string) {
 		id := n.Get("/api/claude-sessions/" + sid).Get("copy").Str
-		for _, blob := range must(filepath.Glob(n.Node.Dir.Path(datadir.Blobs) + "/transcripts/*/" + id + "-*.zst")) {
-			must(0, os.Remove(blob))
+		for _, blob := range must.Get(filepath.Glob(n.Node.Dir.Path(datadir.Blobs) + "/transcripts/*/" + id + "-*.zst")) {
+			must.Get(0, os.Remove(blob))
 		}
 	}
 	lose(another)

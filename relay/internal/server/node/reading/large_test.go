@@ -17,6 +17,7 @@ import (
 	"commander/relay/internal/machine/datadir"
 	"commander/relay/internal/server/node/nodetest"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/blob"
 	"commander/shared/blob/bloburl"
 	"commander/shared/store/storetest"
@@ -35,7 +36,7 @@ func (c *countedBlobs) Get(ctx context.Context, key string) (io.ReadCloser, erro
 
 // counted is stateless, with the blobs that it reads.
 func counted(n *nodetest.Node) (apitest.Client, *countedBlobs) {
-	blobs := &countedBlobs{Store: must(bloburl.Open(n.T.Context(), "file://"+n.Node.Dir.Path(datadir.Blobs)))}
+	blobs := &countedBlobs{Store: must.Get(bloburl.Open(n.T.Context(), "file://"+n.Node.Dir.Path(datadir.Blobs)))}
 	server := httptest.NewServer(api.New(api.Config{Store: storetest.Open(n.T, n.Config.DatabaseURL), Blobs: blobs}))
 	n.T.Cleanup(server.Close)
 	return apitest.Client{T: n.T, URL: server.URL, Token: n.Token}, blobs
@@ -55,21 +56,21 @@ func (g *growing) turns(count int) (replies []string) {
 		replies = append(replies, g.answer("m", "reply"))
 	}
 	path := filepath.Join(g.node.Home.ClaudeRoot, pathOf(madeUp))
-	must(0, os.MkdirAll(filepath.Dir(path), 0o700))
-	file := must(os.OpenFile(path, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600))
-	must(file.WriteString(g.String()))
-	must(0, file.Close())
+	must.Get(0, os.MkdirAll(filepath.Dir(path), 0o700))
+	file := must.Get(os.OpenFile(path, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600))
+	must.Get(file.WriteString(g.String()))
+	must.Get(0, file.Close())
 	g.Reset()
 	rescan(g.node)
 	return replies
 }
 
 func outlineRows(n *nodetest.Node) (rows int) {
-	db := must(pgx.Connect(n.T.Context(), n.Config.DatabaseURL))
+	db := must.Get(pgx.Connect(n.T.Context(), n.Config.DatabaseURL))
 	defer db.Close(n.T.Context())
 	const count = `SELECT (SELECT count(*) FROM outlines) + (SELECT count(*) FROM outline_marks)
 		+ (SELECT count(*) FROM outline_keys)`
-	must(0, db.QueryRow(n.T.Context(), count).Scan(&rows))
+	must.Get(0, db.QueryRow(n.T.Context(), count).Scan(&rows))
 	return rows
 }
 
@@ -159,9 +160,9 @@ func TestANodeOutlinesAVeryLargeConversationBeforeItIsRead(t *testing.T) {
 
 	// So it does one that was staged without outlines, and has not changed since.
 	n.Stop()
-	db := must(pgx.Connect(t.Context(), n.Config.DatabaseURL))
+	db := must.Get(pgx.Connect(t.Context(), n.Config.DatabaseURL))
 	defer db.Close(t.Context())
-	must(db.Exec(t.Context(), `DELETE FROM outlines`))
+	must.Get(db.Exec(t.Context(), `DELETE FROM outlines`))
 	same(t, "rows of outlines", outlineRows(n), 0)
 	n.Restart()
 	apitest.Eventually(t, outlined)

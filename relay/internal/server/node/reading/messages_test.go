@@ -12,19 +12,20 @@ import (
 
 	"commander/relay/internal/server/node/nodetest"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 const typed = `messages.#(role=="user")#.text`
 
 func expected(root string) apitest.JSON {
-	return gjson.ParseBytes(must(os.ReadFile(filepath.Join(root, "expected.json"))))
+	return gjson.ParseBytes(must.Get(os.ReadFile(filepath.Join(root, "expected.json"))))
 }
 
 func TestTheCorpusIsReadFromTheBlobsAfterItsFilesAreDeleted(t *testing.T) {
 	t.Parallel()
 	n := withCorpus(t)
 	for _, folder := range []string{n.Home.ClaudeRoot + "/projects", n.Home.CodexRoot + "/sessions"} {
-		must(0, os.RemoveAll(folder))
+		must.Get(0, os.RemoveAll(folder))
 	}
 	rescan(n)
 	c := stateless(n)
@@ -198,14 +199,14 @@ func TestABriefIsWrittenByTheNodeOutsideTheWorkspace(t *testing.T) {
 		reply := c.Do("POST "+at(madeUp, "brief"), nil)
 		markdown, path := reply.Get("markdown").Str, reply.Get("path").Str
 		same(t, "folder", filepath.Dir(path), n.Config.DataDir+"/briefs")
-		same(t, "file", string(must(os.ReadFile(path))), markdown)
+		same(t, "file", string(must.Get(os.ReadFile(path))), markdown)
 		for text, want := range map[string]bool{
 			"> fix login": true, "- keep the schema": true, "`login.go`": true, "FAIL TestLogin": true,
 			"Rust": false, "delegated words": false,
 		} {
 			same(t, text+" in "+markdown, strings.Contains(markdown, text), want)
 		}
-		must(0, os.Remove(path))
+		must.Get(0, os.Remove(path))
 	}
 }
 

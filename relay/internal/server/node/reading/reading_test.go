@@ -20,6 +20,7 @@ import (
 	"commander/relay/internal/server/node"
 	"commander/relay/internal/server/node/nodetest"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/relay/internal/testing/testkit"
 	"commander/shared/blob/bloburl"
 	"commander/shared/store/storetest"
@@ -37,13 +38,6 @@ const (
 	another   = "bbbbbbbb-0000-4000-8000-000000000002"
 	madeUpDir = "-w"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func same[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
@@ -71,7 +65,7 @@ func rescan(n *nodetest.Node) {
 
 func withCorpus(t *testing.T) *nodetest.Node {
 	t.Helper()
-	n := nodetest.Start(t, func(_ *node.Config, h *testkit.Home) { must(0, h.SeedCorpus()) })
+	n := nodetest.Start(t, func(_ *node.Config, h *testkit.Home) { must.Get(0, h.SeedCorpus()) })
 	rescan(n)
 	return n
 }
@@ -80,7 +74,7 @@ func withCorpus(t *testing.T) *nodetest.Node {
 func stateless(n *nodetest.Node) apitest.Client {
 	server := httptest.NewServer(api.New(api.Config{
 		Store: storetest.Open(n.T, n.Config.DatabaseURL),
-		Blobs: must(bloburl.Open(n.T.Context(), "file://"+n.Node.Dir.Path(datadir.Blobs))),
+		Blobs: must.Get(bloburl.Open(n.T.Context(), "file://"+n.Node.Dir.Path(datadir.Blobs))),
 	}))
 	n.T.Cleanup(server.Close)
 	return apitest.Client{T: n.T, URL: server.URL, Token: n.Token}
@@ -136,7 +130,7 @@ func (s *script) add(kind string, message, more object) string {
 	for key, value := range more {
 		record[key] = value
 	}
-	must(0, json.NewEncoder(s).Encode(record))
+	must.Get(0, json.NewEncoder(s).Encode(record))
 	s.parent = fmt.Sprint("m", s.count)
 	return s.parent
 }
@@ -159,11 +153,11 @@ func (s *script) use(tool string, input object, result string, failed bool, deta
 
 func write(root, path, content string) {
 	path = filepath.Join(root, path)
-	must(0, os.MkdirAll(filepath.Dir(path), 0o700))
-	draft := must(os.CreateTemp(root, "draft")) // where no scan looks
-	must(draft.WriteString(content))
-	must(0, draft.Close())
-	must(0, os.Rename(draft.Name(), path))
+	must.Get(0, os.MkdirAll(filepath.Dir(path), 0o700))
+	draft := must.Get(os.CreateTemp(root, "draft")) // where no scan looks
+	must.Get(draft.WriteString(content))
+	must.Get(0, draft.Close())
+	must.Get(0, os.Rename(draft.Name(), path))
 }
 
 func pathOf(sid string) string { return "projects/" + madeUpDir + "/" + sid + ".jsonl" }

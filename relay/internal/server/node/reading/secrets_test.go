@@ -11,6 +11,7 @@ import (
 
 	"commander/relay/internal/server/node/nodetest"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/secret/secrettest"
 	"commander/shared/transcript"
 )
@@ -57,7 +58,7 @@ func plant(n *nodetest.Node, fakes []secrettest.Fake) {
 
 func html(t *testing.T, c apitest.Client, address string) string {
 	t.Helper()
-	page := string(must(fetch(c, address)))
+	page := string(must.Get(fetch(c, address)))
 	if !strings.HasPrefix(page, "<!doctype html>") {
 		t.Fatalf("%s: %.300s", address, page)
 	}
@@ -208,7 +209,7 @@ func TestAMaskedExportHidesASecretInAFoldersName(t *testing.T) {
 				t.Errorf("%s has %s", query, manifest.Raw)
 			}
 			link := n.Get(export + "redact=1&link=1&" + query)
-			secrettest.Absent(t, "the link", link.Raw+string(must(fetch(n.As(""), link.Get("url").Str))), fakes)
+			secrettest.Absent(t, "the link", link.Raw+string(must.Get(fetch(n.As(""), link.Get("url").Str))), fakes)
 		}
 		secrettest.Absent(t, "the brief", n.Do("POST "+at(madeUp, "brief?redact=1"), nil).Raw, fakes)
 		list := stateless(n).Get("/api/claude-sessions?redact=1&includeExcluded=1")
@@ -278,7 +279,7 @@ func TestMaskingKeepsTheIdsThatAreMadeFromText(t *testing.T) {
 	rollout := `{"id":"` + madeUp + `","timestamp":"2025-06-01T10:00:00Z","instructions":""}` + "\n"
 	for _, f := range fakes {
 		content := []object{{"type": "input_text", "text": "use " + f.Text}}
-		rollout += string(must(json.Marshal(object{"type": "message", "role": "user", "content": content}))) + "\n"
+		rollout += string(must.Get(json.Marshal(object{"type": "message", "role": "user", "content": content}))) + "\n"
 	}
 	write(n.Home.CodexRoot, "sessions/2025/06/01/rollout-2025-06-01T10-00-00-"+madeUp+".jsonl", rollout)
 	rescan(n)

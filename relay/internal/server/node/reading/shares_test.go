@@ -12,20 +12,21 @@ import (
 
 	"commander/relay/internal/server/node/nodetest"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 	"commander/shared/auth"
 	"commander/shared/secret/secrettest"
 )
 
 // visit returns all that a reader's browser gets for a link, but the date.
 func visit(address string) (status int, whole string) {
-	resp := must(http.Get(address))
+	resp := must.Get(http.Get(address))
 	defer resp.Body.Close()
 	resp.Header.Del("Date")
-	return resp.StatusCode, fmt.Sprint(resp.Header, string(must(io.ReadAll(resp.Body))))
+	return resp.StatusCode, fmt.Sprint(resp.Header, string(must.Get(io.ReadAll(resp.Body))))
 }
 
 func database(n *nodetest.Node) *pgx.Conn {
-	conn := must(pgx.Connect(n.T.Context(), n.Config.DatabaseURL))
+	conn := must.Get(pgx.Connect(n.T.Context(), n.Config.DatabaseURL))
 	n.T.Cleanup(func() { _ = conn.Close(n.T.Context()) })
 	return conn
 }
@@ -87,7 +88,7 @@ func TestEveryEndedLinkLooksTheSameAndGuessingIsSlowed(t *testing.T) {
 	kept, revoked, expired, trashed := share(madeUp), share(madeUp), share(madeUp), share(another)
 	n.Do("DELETE /api/shares/"+revoked.Get("id").Str, nil)
 	n.Refused("DELETE /api/shares/"+revoked.Get("id").Str, nil, 404, "no share")
-	must(database(n).Exec(t.Context(), `UPDATE shares SET expires_at = now() WHERE id = $1`, expired.Get("id").Str))
+	must.Get(database(n).Exec(t.Context(), `UPDATE shares SET expires_at = now() WHERE id = $1`, expired.Get("id").Str))
 	n.Do("DELETE /api/claude-sessions/"+another, nil)
 	n.Refused("POST "+at(another, "shares"), nil, 409, "in the trash")
 	n.Do("POST "+at(another, "restore"), nil)
@@ -136,7 +137,12 @@ func TestALongShareIsPagedAndSavedInParts(t *testing.T) {
 	}
 	status, _ := visit(link + "?page=3")
 	same(t, "past the end", status, 404)
-	same(t, "parts", string(must(fetch(c, file+"?part=1")))+string(must(fetch(c, file+"?part=2"))), html(t, c, file))
+	same(
+		t,
+		"parts",
+		string(must.Get(fetch(c, file+"?part=1")))+string(must.Get(fetch(c, file+"?part=2"))),
+		html(t, c, file),
+	)
 }
 
 func TestAPurgeLeavesNoShareOrFinding(t *testing.T) {
@@ -151,7 +157,7 @@ func TestAPurgeLeavesNoShareOrFinding(t *testing.T) {
 	tables := []string{"shares", "share_pages", "secret_scans", "secret_checks", "secret_findings"}
 	filled := func() (names []string) {
 		for _, table := range tables {
-			if must(db.Exec(t.Context(), `SELECT FROM `+table)).RowsAffected() > 0 {
+			if must.Get(db.Exec(t.Context(), `SELECT FROM `+table)).RowsAffected() > 0 {
 				names = append(names, table)
 			}
 		}

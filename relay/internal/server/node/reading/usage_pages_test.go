@@ -10,6 +10,7 @@ import (
 
 	"commander/relay/internal/server/node/nodetest"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 func TestALongUsageReportIsSummedOnce(t *testing.T) {
@@ -17,17 +18,17 @@ func TestALongUsageReportIsSummedOnce(t *testing.T) {
 	n := nodetest.Start(t)
 	c := stateless(n)
 	// Usage outlives its conversations, so rows of it can stand alone.
-	db := must(pgx.Connect(t.Context(), n.Config.DatabaseURL))
+	db := must.Get(pgx.Connect(t.Context(), n.Config.DatabaseURL))
 	defer db.Close(t.Context())
 	const count = 2300
-	must(db.Exec(t.Context(), `
+	must.Get(db.Exec(t.Context(), `
 		INSERT INTO usage (conversation, file, model, at, replies, input, output, cache_read, cache_write_5m, cache_write_1h)
 		SELECT gen_random_uuid(), i, 'm', '2026-01-01', 1, 0, i, 0, 0, 0 FROM generate_series(1, $1) i`, count))
 	const route = "/api/usage?by=conversation"
 	cursor := c.Get(route).Get("nextCursor").Str
 
 	// Whatever sums again sees this.
-	must(db.Exec(t.Context(), `UPDATE usage SET output = output + 1000000`))
+	must.Get(db.Exec(t.Context(), `UPDATE usage SET output = output + 1000000`))
 	var want, got []string
 	for output := count - 1000; output > 0; output-- {
 		want = append(want, fmt.Sprint(output))
@@ -45,7 +46,7 @@ func TestALongUsageReportIsSummedOnce(t *testing.T) {
 	}
 	summedAgain("&from=2020-01-01&cursor=" + cursor)
 	summedAgain("&cursor=" + base64.RawURLEncoding.EncodeToString([]byte("1000")))
-	must(db.Exec(t.Context(), `UPDATE saved_reports SET saved_at = saved_at - interval '1 hour'`))
+	must.Get(db.Exec(t.Context(), `UPDATE saved_reports SET saved_at = saved_at - interval '1 hour'`))
 	summedAgain("&cursor=" + cursor)
 }
 

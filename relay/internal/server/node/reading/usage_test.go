@@ -10,6 +10,7 @@ import (
 	"commander/relay/internal/server/node"
 	"commander/relay/internal/server/node/nodetest"
 	"commander/relay/internal/testing/apitest"
+	"commander/relay/internal/testing/must"
 )
 
 // counts are input, output, cache read and cache creation tokens.
@@ -89,7 +90,7 @@ func TestDaysBeginInTheCallersZone(t *testing.T) {
 	n := nodetest.Start(t)
 	var s script
 	for _, when := range []string{"2026-03-07T18:20:00Z", "2026-03-07T18:40:00Z", "2026-03-09T04:30:00Z"} {
-		s.now = must(time.Parse(time.RFC3339, when))
+		s.now = must.Get(time.Parse(time.RFC3339, when))
 		s.answer("gpt-5", "x")
 	}
 	s.save(n, madeUp)
@@ -157,12 +158,12 @@ func TestANodesPriceFileIsUsedByEveryHost(t *testing.T) {
 		`{"models": {"mine": {"input": 1}}}`: `model "mine"`,
 		strings.Repeat(" ", 2<<20):           "1 MiB",
 	} {
-		must(0, os.WriteFile(n.Config.Prices, []byte(content), 0o600))
+		must.Get(0, os.WriteFile(n.Config.Prices, []byte(content), 0o600))
 		if _, err := node.Start(t.Context(), n.Config); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Fatalf("got %v, want an error about %s", err, cause)
 		}
 	}
-	must(0, os.WriteFile(n.Config.Prices, []byte(`{"models": {"mine": {"input": 1, "output": 2.5}}}`), 0o600))
+	must.Get(0, os.WriteFile(n.Config.Prices, []byte(`{"models": {"mine": {"input": 1, "output": 2.5}}}`), 0o600))
 	n.Restart()
 	apitest.Expect(t, c.Get("/api/usage"), "totals.costUsd", "2.5")
 	n.Config.Prices = ""

@@ -29,7 +29,7 @@ const (
 	turnsPerRun  = 9
 	// The scheduled sweep comes every minute.
 	turnsPerSweep = turnsPerHour / 60
-	// requestLimit is what docs/aws.md works the cost out from.
+	// requestLimit is what docs/run-on-aws.md works the cost out from.
 	requestLimit = 2000
 )
 
