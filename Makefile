@@ -107,6 +107,11 @@ AGENT_TESTS = $(addprefix ./relay/internal/,agent/... host/chat/... server/node/
 test-latest: needs-go tools console
 	go run ./relay/cmd/latest $(ARGS) $(AGENT_TESTS)
 
+FUZZTIME ?= 2m
+.PHONY: fuzz
+fuzz: tools console
+	scripts/fuzz $(FUZZTIME) $(PACKAGES)
+
 .PHONY: screenshot
 screenshot: tools build bin/testbed
 	npm --prefix relay/console run --silent screenshot
