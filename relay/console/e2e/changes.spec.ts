@@ -20,6 +20,8 @@ test("a worktree session shows its changes, and its worktree goes with it only o
   await expect(group.getByRole("link")).toHaveCount(1);
   const worktree = (await body(api.GET("/api/projects"))).projects.find((p) => p.parent)?.path ?? "";
 
+  // The sidebar hears of the session before the dialog has closed and opened it.
+  await expect(page.getByRole("textbox", { name: "Terminal input" })).toBeFocused();
   await page.keyboard.press("Control+Shift+G");
   const panel = page.getByRole("region", { name: "Changes" });
   await expect(panel.getByText("No changes")).toBeVisible();

@@ -55,14 +55,14 @@ func (r *rig) stagedEqualsDisk() {
 	compared := 0
 	for _, root := range r.tracker.roots {
 		for _, k := range must.Get(r.db.Tracked(r.ctx, root.ID)) {
-			if f := must.Get(r.db.Files(r.ctx, k.ID))[0]; f.OnDisk {
-				if compared++; string(
-					must.Get(io.ReadAll(must.Get(r.archive.Open(r.ctx, f, 0)))),
-				) != read(
-					root.abs(f.Path),
-				) {
-					r.t.Fatalf("the staged bytes of %s are not the file's", f.Path)
-				}
+			f := must.Get(r.db.Files(r.ctx, k.ID))[0]
+			if !f.OnDisk {
+				continue
+			}
+			compared++
+			staged := must.Get(io.ReadAll(must.Get(r.archive.Open(r.ctx, f, 0))))
+			if string(staged) != read(root.abs(f.Path)) {
+				r.t.Fatalf("the staged bytes of %s are not the file's", f.Path)
 			}
 		}
 	}
