@@ -2,6 +2,11 @@ package secret
 
 // ownRules add what conversations hold and repositories seldom do. They are in gitleaks' format.
 const ownRules = `
+# An agent's own record of which turn a line belongs to.
+[allowlist]
+regexTarget = "match"
+regexes = ['''^turnAttributionKey\W+[0-9a-f-]{36}\W*$''']
+
 [[rules]]
 id = "commander-token"
 regex = '''cmdr_[a-z2-7]{52}'''

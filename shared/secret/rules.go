@@ -82,7 +82,7 @@ var rules = sync.OnceValue(func() *ruleSet {
 			continue
 		}
 		r.Allowlists = slices.DeleteFunc(r.Allowlists, func(a *allowlist) bool { return len(a.Paths) > 0 })
-		r.Allowlists = append(r.Allowlists, file.Allowlist)
+		r.Allowlists = append(r.Allowlists, file.Allowlist, own.Allowlist)
 		set.add(r, r.prepare())
 	}
 	return set

@@ -110,6 +110,7 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 		`Authorization: Bearer $TOKEN, or Authorization: Bearer YOUR_ACCESS_TOKEN`,
 		`the disk_test_directory1 and options.aVeryLongPropertyName2Go`,
 		`commit 3f786850e387550fdab836ed7e6dc881de23001b, primary_key = "4f9Qz81LmXv03bTk"`,
+		`{"turnAttributionKey":"2aeb05e6-21c2-4725-915c-6e87db973020","userType":"external"}`,
 		`postgres://app:[REDACTED]@db and password=[REDACTED]`,
 	} {
 		if found := In(text); len(found) > 0 {
