@@ -1,6 +1,7 @@
 import { FileSearch, LoaderCircle } from "lucide-react";
 import { formatAgo, formatTime } from "../lib/format";
 import { exact, readable } from "../messages/text";
+import { StartButton } from "../sessions/StartButton";
 import { Badge } from "../ui/Badge";
 import { More } from "../ui/More";
 import { Empty, Loaded, Notice } from "../ui/states";
@@ -28,6 +29,7 @@ export function RecentFiles({ origin, match, onChoose }: Props) {
               <Empty
                 icon={FileSearch}
                 title={match ? "No edited file has that name" : "No agent has edited a file yet"}
+                actions={!match && <StartButton />}
               >
                 Type any file’s path and choose Show, to see which conversation wrote each of its lines.
               </Empty>

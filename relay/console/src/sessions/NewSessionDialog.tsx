@@ -13,6 +13,7 @@ import { AddProjectDialog } from "../projects/AddProjectDialog";
 import { ProjectOptions } from "../projects/ProjectOptions";
 import { projectTree } from "../projects/tree";
 import { useAgent } from "../ui/agents";
+import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Checkbox, Field, Input, Select, Textarea } from "../ui/Field";
 import { ErrorNotice } from "../ui/states";
@@ -100,7 +101,12 @@ function Form({ project, projects, watched, onProject }: FormProps) {
       title="New session"
       onClose={closeDialog}
       onSubmit={() => birth && start.mutate(birth)}
-      footer={<BirthButtons circumstances={circumstances} starting={starting} onStart={start.mutate} />}
+      footer={
+        <>
+          <Button onClick={closeDialog}>Cancel</Button>
+          <BirthButtons circumstances={circumstances} starting={starting} onStart={start.mutate} />
+        </>
+      }
     >
       <Field label="Project">
         <Select

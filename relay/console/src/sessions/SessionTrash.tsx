@@ -24,7 +24,9 @@ export function SessionTrash() {
           const trashed = sessions.filter((s) => s.state === "trashed").reverse();
           return (
             <ul className="card list">
-              {trashed.length === 0 && <li className="muted">No session is in the trash.</li>}
+              {trashed.length === 0 && (
+                <li className="muted">No session is in the trash. Choose Move to trash in a session’s menu.</li>
+              )}
               {trashed.map(({ id, name, project_id, trashedAt }) => (
                 <TrashRow
                   key={id}

@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { Link } from "wouter";
 import { useRights } from "../api/auth";
 import { api, body } from "../api/client";
 import {
@@ -46,7 +47,16 @@ function ConversationTrash() {
       <Loaded query={index}>
         {({ trash }) => (
           <ul className="card list">
-            {trash.length === 0 && <li className="muted">No conversation is in the trash.</li>}
+            {trash.length === 0 && (
+              <li>
+                <span className="grow muted">
+                  No conversation is in the trash. Choose Move to trash in a conversation’s menu.
+                </span>
+                <Link href="/history" className="button">
+                  Pick a conversation
+                </Link>
+              </li>
+            )}
             {trash.map((entry) => (
               <TrashRow
                 key={entry.copy}

@@ -128,6 +128,7 @@ function Form({ project, repositories, onProject }: FormProps) {
       onSubmit={() => !hasProposal && start.mutate(false)}
       footer={
         <>
+          <Button onClick={closeDialog}>Cancel</Button>
           {hasProposal && answerButton(false)}
           {hasProposal && answerButton(true)}
           {!hasProposal && startButton}
