@@ -2,10 +2,12 @@ package released
 
 import (
 	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/uuid"
@@ -17,6 +19,7 @@ import (
 	"commander/relay/internal/testing/testkit"
 	"commander/shared/secret/secrettest"
 	"commander/shared/testtool"
+	"commander/shared/transcript"
 )
 
 type body = apitest.Body
@@ -30,6 +33,7 @@ func populate(t *testing.T) (*nodetest.Node, []string) {
 	n := nodetest.Start(t, func(_ *node.Config, home *testkit.Home) { seedCorpora(t, home) })
 	return n, slices.Concat(
 		storeHistory(t, n),
+		storeBulk(t, n),
 		storeSettings(n),
 		storeSessions(n),
 		storeSharing(t, n),
@@ -78,6 +82,33 @@ func storeHistory(t *testing.T, n *nodetest.Node) []string {
 	return routes
 }
 
+// storeBulk has one scan find so many files that it packs the small ones, and compresses a large one with S2.
+func storeBulk(t *testing.T, n *nodetest.Node) []string {
+	const folder = "/tmp/demo/bulk"
+	aside := t.TempDir()
+	var small *apitest.Transcript
+	for i := range 100 {
+		small = apitest.NewTranscript(t, folder).Prompt(fmt.Sprint("Count to ", i))
+		small.Save(aside)
+	}
+	large := apitest.NewTranscript(t, folder).Prompt("Build it")
+	large.Run("make", strings.Repeat("compiling\n", 120_000))
+	large.Prompt("Thank you").Save(aside)
+
+	population := filepath.Join("projects", transcript.Population(folder))
+	must.Succeed(t, os.Rename(filepath.Join(aside, population), filepath.Join(n.Home.ClaudeRoot, population)))
+	n.Rescan()
+
+	page := "/api/claude-sessions/" + large.ID + "/prompts?before=1"
+	n.Get(page) // stores its outline
+	return []string{
+		page,
+		"/api/claude-sessions/" + small.ID + "/prompts",
+		"/api/transcripts/export?sid=" + small.ID,
+		"/api/transcripts/export?sid=" + large.ID,
+	}
+}
+
 func storeSettings(n *nodetest.Node) []string {
 	n.NewToken("viewer", "transcript-search")
 	n.Do("PATCH /api/projects/"+n.Repo, body{"muted": true, "defaults": body{"agent": "codex", "model": "m"}})
@@ -110,15 +141,17 @@ func storeSessions(n *nodetest.Node) []string {
 }
 
 func storeSharing(t *testing.T, n *nodetest.Node) []string {
-	conversation := apitest.NewTranscript(t, n.Home.Repo).Prompt("Deploy with " + secrettest.Fakes(1)[0].Text)
+	conversation := apitest.NewTranscript(t, n.Home.Repo).Prompt("Deploy it")
 	conversation.Write("deploy.sh", "make deploy\n")
+	conversation.Run("cat token", secrettest.Fakes(1)[0].Text)
 	conversation.Save(n.Home.ClaudeRoot)
 	n.Rescan()
 
 	path := "/api/claude-sessions/" + conversation.ID
 	n.Do("POST "+path+"/shares", body{"expiresAt": "2999-01-01T00:00:00Z"})
+	n.Get("/api/transcripts/secrets") // stores where they are
 	return []string{
-		path + "/prompts?redact=1",
+		path + "/prompts?redact=1&detail=full",
 		path + "/files",
 		"/api/transcripts/secrets?sid=" + conversation.ID,
 		"/api/shares",
