@@ -92,7 +92,9 @@ func storeBulk(t *testing.T, n *nodetest.Node) []string {
 		small.Save(aside)
 	}
 	large := apitest.NewTranscript(t, folder).Prompt("Build it")
-	large.Run("make", strings.Repeat("compiling\n", 120_000))
+	for range 100 {
+		large.Run("make", strings.Repeat("compiling\n", 2000))
+	}
 	large.Prompt("Thank you").Save(aside)
 
 	population := filepath.Join("projects", transcript.Population(folder))
