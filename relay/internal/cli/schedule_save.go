@@ -15,7 +15,7 @@ import (
 
 // scheduleFlags have no variables, so that one which was set for `new` does not slip into a schedule.
 type scheduleFlags struct {
-	Cron *string `env:"-" xor:"when" placeholder:"LINE" help:"The minute, hour, day, month and weekday, in quotes; or @hourly, @daily, @weekly or @monthly."`
+	Cron *string `env:"-" xor:"when" placeholder:"LINE" help:"The minute, hour, day, month and weekday, in quotes; or @hourly, @daily, @weekly, @monthly or @yearly."`
 	At   string  `env:"-" xor:"when" placeholder:"TIME" help:"A time of day, such as 9:30 or 6pm, in place of --cron."`
 	On   string  `env:"-" placeholder:"DAYS" help:"With --at: weekdays, weekends, or days such as mon,thu. Defaults to every day."`
 	TZ   *string `env:"-" name:"tz" placeholder:"ZONE" help:"Such as Europe/Paris. A new schedule defaults to this machine's."`

@@ -43,6 +43,7 @@ func TestAMistakeNamesItsLineAndCostsOnlyItsAgent(t *testing.T) {
 		"[x]\ncommand = 'sh'\nprompt = ['echo {prompt}']": ":6: prompt of [x] has a placeholder inside",
 		"[x]\ncommand = ['x', '{prompt}']":                ":5: command of [x] cannot have {prompt}",
 		"['My agent']\ncommand = 'x'":                     ":4: \"My agent\" cannot be a name",
+		"[2fast]\ncommand = 'x'":                          ":4: \"2fast\" cannot be a name; start with a letter",
 		"[shell]\ncommand = 'x'":                          ":4: shell is built in",
 		"[first]\ncommand = 'x'":                          ":4: first is already defined on line 1",
 	} {

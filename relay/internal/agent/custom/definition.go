@@ -32,7 +32,8 @@ func define(name string, value any, s section) (agent.Definition, *mistake) {
 		return d, s.mistakeAt(name, "%.60s is outside any agent's table; start one above it, such as [aider]", name)
 	}
 	if !nameForm.MatchString(name) {
-		return d, s.mistakeAt("", "%.60q cannot be a name; use up to 40 lower-case letters, digits, - and _", name)
+		const rule = "start with a letter, and use up to 40 lower-case letters, digits, - and _"
+		return d, s.mistakeAt("", "%.60q cannot be a name; %s", name, rule)
 	}
 	lists := map[string]*[]string{"command": &d.Command, "prompt": &d.Prompt, "resume": &d.Resume, "acp": &d.ACP}
 	for _, key := range slices.Sorted(maps.Keys(table)) {
