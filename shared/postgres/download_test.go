@@ -41,7 +41,7 @@ func TestADownloadShowsProgressAndFailsOnlyWhenItStalls(t *testing.T) {
 		log := logTo(func(line string) { logged += line })
 		ctx, giveUp := context.WithCancelCause(context.Background())
 		defer giveUp(nil)
-		req, _ := http.NewRequestWithContext(ctx, http.MethodGet, "http://127.0.0.1/postgres.tar.gz", nil) // it is valid
+		req, _ := http.NewRequestWithContext(ctx, http.MethodGet, "http://127.0.0.1/postgres.tar.gz", nil)
 		resp, err := watchedTransport{next: server, log: log, giveUp: giveUp}.RoundTrip(req)
 		if err != nil {
 			return "", err
