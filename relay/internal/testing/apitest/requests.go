@@ -6,7 +6,7 @@ import "strings"
 func (s Session) Submit(prompt string) {
 	s.Client.T.Helper()
 	if status, reply := s.Client.Try("POST "+s.Path+"/input", Body{"text": prompt, "submit": true}); status != 204 {
-		s.Client.T.Fatalf("%.60q got %d %s\n%s", prompt, status, reply.Raw, s.Screen())
+		s.Client.T.Fatalf("%.60q got %d %s\n%s", prompt, status, reply.Raw, s.glimpse())
 	}
 }
 
@@ -15,7 +15,7 @@ func (s Session) Refuses(prompt, code string) {
 	s.Client.T.Helper()
 	status, reply := s.Client.Try("POST "+s.Path+"/input", Body{"text": prompt, "submit": true})
 	if status != 409 || reply.Get("code").Str != code {
-		s.Client.T.Fatalf("%q got %d %s, want 409 %s\n%s", prompt, status, reply.Raw, code, s.Screen())
+		s.Client.T.Fatalf("%q got %d %s, want 409 %s\n%s", prompt, status, reply.Raw, code, s.glimpse())
 	}
 }
 
@@ -27,7 +27,7 @@ func (s Session) Asks(kind, text string) (request JSON) {
 		if request.Get("kind").Str == kind && strings.Contains(request.Raw, text) {
 			return ""
 		}
-		return "no " + kind + " request with " + text + ", but " + request.Raw + "\n" + s.Screen()
+		return "no " + kind + " request with " + text + ", but " + request.Raw + "\n" + s.glimpse()
 	})
 	return request
 }
@@ -37,7 +37,7 @@ func (s Session) Reply(request JSON, fields Body) {
 	s.Client.T.Helper()
 	fields["requestId"] = request.Get("id").Str
 	if status, reply := s.Client.Try("POST "+s.Path+"/answer", fields); status != 204 {
-		s.Client.T.Fatalf("answering %s with %v: %d %s\n%s", request.Raw, fields, status, reply.Raw, s.Screen())
+		s.Client.T.Fatalf("answering %s with %v: %d %s\n%s", request.Raw, fields, status, reply.Raw, s.glimpse())
 	}
 }
 

@@ -1,6 +1,7 @@
 package apitest
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"strings"
@@ -79,6 +80,12 @@ func (s Session) Screen() string {
 	return s.Client.Get(s.Path + "/screen").Get("text").Str
 }
 
+// glimpse is the screen for a complaint, or why there is none. A wait goes on while a host that has died is found out.
+func (s Session) glimpse() string {
+	_, reply := s.Client.Try("GET "+s.Path+"/screen", nil)
+	return cmp.Or(reply.Get("text").Str, reply.Get("detail").Str)
+}
+
 // Shows waits until text is on the screen, and returns the screen.
 func (s Session) Shows(text string) (screen string) {
 	s.Client.T.Helper()
@@ -108,7 +115,7 @@ func (s Session) Becomes(pairs ...string) (now JSON) {
 	Eventually(s.Client.T, func() string {
 		now = s.Now()
 		if complaint := mismatch(now, pairs); complaint != "" {
-			return complaint + "\n" + s.Screen()
+			return complaint + "\n" + s.glimpse()
 		}
 		return ""
 	})
@@ -121,7 +128,7 @@ func (s Session) Link(old string) (link string) {
 	Eventually(s.Client.T, func() string {
 		link = s.Now().Get("claude_session_id").Str
 		if link == "" || link == old {
-			return "the link is still " + old + "\n" + s.Screen()
+			return "the link is still " + old + "\n" + s.glimpse()
 		}
 		return ""
 	})
