@@ -29,7 +29,8 @@ func NewShortCode() string {
 func ParseShortCode(typed string) (code string, ok bool) {
 	parts := strings.FieldsFunc(typed, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Dash, r) })
 	code = lookalikes.Replace(strings.ToUpper(strings.Join(parts, "")))
-	if len(code) != shortLength {
+	isASCII := !strings.ContainsFunc(code, func(r rune) bool { return r > unicode.MaxASCII })
+	if len(code) != shortLength || !isASCII {
 		return "", false
 	}
 	return withDash(code), true

@@ -12,6 +12,7 @@ func TestAShortCodeIsTakenAsPeopleTypeIt(t *testing.T) {
 		"7kqOmlxd":       "7KQ0-M1XD",
 		"7KQo\u2014MIXD": "7KQ0-M1XD", // a phone's smart punctuation
 		"7KQ0-M1X":       "",
+		"7KQÉM1X":        "", // eight bytes
 		NewCode():        "",
 		"":               "",
 	} {
