@@ -107,7 +107,7 @@ func Tokens(text string) []string {
 
 // eachToken calls add with the tokens of a text, repeats included.
 func eachToken(text string, add func(string)) {
-	runs(norm.NFC.String(text), func(run string, c class) {
+	runs(normalise(text), func(run string, c class) {
 		if c == dense {
 			add(pairs(run, add))
 			return
