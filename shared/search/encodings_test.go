@@ -55,7 +55,7 @@ func FuzzFilter(f *testing.F) {
 	for _, typed := range []string{"unexpectedeo", "server.go", "登录", `"the http"`} {
 		f.Add(sampleTexts, typed)
 	}
-	f.Add("\u0519\u0301H\xf2\u0301", "") // a broken byte before a mark
+	f.Add("H\xf2\u0341", "") // a broken byte, and a mark that has another normal form
 	f.Fuzz(func(t *testing.T, text, typed string) {
 		filter, clean := filterOf(text), search.Clean(text)
 		tokens := search.Tokens(clean)
