@@ -157,6 +157,8 @@ func TestTheCommandLineReachesAgentsWhileNoServerRuns(t *testing.T) {
 	contains(t, w.command("shutdown"), "parked 1 session")
 	w.awaitNothingLeft()
 	contains(t, w.command("shutdown"), "not running")
+	attached.press("\x1d") // or it would open the session on the next server, and so resume it
+	attached.shows("Detached from")
 	w.serve()
 	apitest.Expect(t, s.Now(), "process", "parked")
 	contains(t, s.Screen(), "again-42")
