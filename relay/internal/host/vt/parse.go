@@ -2,6 +2,7 @@ package vt
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"unicode/utf8"
 )
 
@@ -155,9 +156,10 @@ func printableASCII(p []byte) int {
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	n := 0
 	for ; n+8 <= len(p); n += 8 {
-		// A top bit appears if some byte is under space, is DEL or is not ASCII.
-		if w := binary.LittleEndian.Uint64(p[n:]); (w|(w-' '*ones)|(w+ones))&tops != 0 {
-			break
+		// The lowest top bit that appears is that of the first byte that is under space, is DEL or is not ASCII.
+		w := binary.LittleEndian.Uint64(p[n:])
+		if others := (w | (w - ' '*ones) | (w + ones)) & tops; others != 0 {
+			return n + bits.TrailingZeros64(others)/8
 		}
 	}
 	for n < len(p) && p[n] >= ' ' && p[n] < del {

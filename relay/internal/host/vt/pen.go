@@ -80,6 +80,10 @@ var sgrFlags = [...]struct{ set, clear style }{
 
 // apply is SGR. It reports whether the sequence is one that all terminals read alike.
 func (p *pen) apply(q *sequence) (portable bool) {
+	if q.n == 1 && q.params[0] == 0 { // a reset, which follows nearly every coloured word
+		p.style, p.underline = 0, 0
+		return true
+	}
 	portable = q.subs == 0
 	for i := 0; i < q.n; {
 		code, subs := q.params[i], q.subsAfter(i)
