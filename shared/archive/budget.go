@@ -107,8 +107,8 @@ func (m *Metered) Read(p []byte) (int, error) {
 	}
 	n, err := m.content.Read(p[:min(len(p), frameSize)])
 	m.line += n
-	if end := bytes.LastIndexByte(p[:n], '\n'); end >= 0 {
-		m.line = n - end - 1
+	if bytes.IndexByte(p[:n], '\n') >= 0 { // many times quicker than looking from the end
+		m.line = n - bytes.LastIndexByte(p[:n], '\n') - 1
 	}
 	return n, err
 }

@@ -81,8 +81,9 @@ func (c *OutputCandidate) Mark() Mark { return Mark{At: c.LastAt, Key: c.ID} }
 
 // hasBit tests a filter for a probe. Of a filter that is too large for its row, substring fetches only a part.
 func hasBit(probe string) string {
-	return strings.ReplaceAll(`get_bit(substring(filter FROM (BIT >> 3)::int + 1 FOR 1), BIT & 7) = 1`,
-		"BIT", `(`+probe+` * length(filter) >> 29)`)
+	const test = `CASE WHEN length(filter) < 7000 THEN get_bit(filter, BIT)
+		ELSE get_bit(substring(filter FROM (BIT >> 3)::int + 1 FOR 1), BIT & 7) END = 1`
+	return strings.ReplaceAll(test, "BIT", `(`+probe+` * length(filter) >> 29)`)
 }
 
 // The first probes rule out nearly every block, and are spelled out because that is much faster than a subquery.
