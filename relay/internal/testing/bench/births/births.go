@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -61,8 +63,9 @@ func Run(ctx context.Context) ([]bench.Row, error) {
 
 		chat := conversation(r, "gemini")
 		measure("gemini", "blank", apitest.Body{"birth": "blank"}, fixed())
-		measure("gemini", "fork", from("fork", chat), fixed("--resume", chat)) // a fork is the resume of a copy
-		measure("gemini", "resume", from("resume", chat), fixed("--resume", chat))
+		resume := geminiResume(r, chat)
+		measure("gemini", "fork", from("fork", chat), resume) // a fork is the resume of a copy
+		measure("gemini", "resume", from("resume", chat), resume)
 
 		rig.Check(r.Home.Command(ctx, "claude", "--bg", "in the background").Run())
 		worker := r.Home.Claude.Wait(r.T, "in the background").Conversation
@@ -78,6 +81,21 @@ func conversation(r *rig.Rig, agent string) string {
 	r.Do("DELETE "+s.Path, nil)
 	r.Rescan()
 	return id
+}
+
+// geminiResume returns what gives the arguments of a bare resume. That first puts the conversation back as it is now,
+// since Gemini may delete one that was resumed and got no prompt.
+func geminiResume(r *rig.Rig, chat string) func() []string {
+	pattern := filepath.Join(r.Home.GeminiRoot, "tmp/*/chats/session-*-"+chat[:8]+".jsonl")
+	file := rig.Must(filepath.Glob(pattern))[0]
+	content := rig.Must(os.ReadFile(file))
+	return func() []string {
+		for _, left := range rig.Must(filepath.Glob(pattern)) {
+			rig.Check(os.Remove(left))
+		}
+		rig.Check(os.WriteFile(file, content, 0o600))
+		return []string{"--resume", chat}
+	}
 }
 
 func throughCommander(r *rig.Rig, agent, kind string, request apitest.Body) time.Duration {
@@ -100,7 +118,11 @@ func onBarePTY(ctx context.Context, r *rig.Rig, agent string, args []string) tim
 	master := rig.Must(pty.StartWithSize(cmd, &pty.Winsize{Cols: 120, Rows: 40}))
 	defer master.Close()
 	for !strings.Contains(screen.Text(), prompts[agent]) {
-		screen.Feed(nil, buf[:rig.Must(master.Read(buf))])
+		n, err := master.Read(buf)
+		if err != nil {
+			rig.Check(fmt.Errorf("%s %q ended before its prompt: %w\n%s", agent, args, err, screen.Text()))
+		}
+		screen.Feed(nil, buf[:n])
 		rig.Must(bytes.NewReader(screen.Replies()).WriteTo(master))
 	}
 	took := time.Since(start)
