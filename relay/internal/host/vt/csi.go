@@ -4,7 +4,7 @@ package vt
 func (t *Terminal) dispatchCSI(raw []byte) {
 	q := &t.seq
 	switch plain := q.prefix == 0 && q.intermediate == 0; {
-	case plain && q.final == 'm':
+	case q.isSGR():
 		if t.pen.apply(q) {
 			t.out = append(t.out, raw...)
 		} else {

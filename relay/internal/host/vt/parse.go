@@ -59,6 +59,9 @@ func (q *sequence) subsAfter(i int) []int {
 	return q.params[i+1 : end]
 }
 
+// isSGR reports whether q changes the pen.
+func (q *sequence) isSGR() bool { return q.final == 'm' && q.prefix == 0 && q.intermediate == 0 }
+
 // scan parses the CSI that starts p. It returns its length, or 0 unless it is whole and well formed.
 func (q *sequence) scan(p []byte) int {
 	p = p[:min(len(p), maxSequence)]
@@ -131,6 +134,9 @@ func (t *Terminal) parseText(p []byte) int {
 				if n := t.seq.scan(rest); n > 0 {
 					t.dispatchCSI(rest[:n])
 					i += n
+					if t.seq.isSGR() {
+						i += t.passColoured(p[i:])
+					}
 					continue
 				}
 			}
@@ -149,6 +155,27 @@ func (t *Terminal) parseText(p []byte) int {
 		}
 	}
 	return len(p)
+}
+
+// passColoured takes the words and colours at the start of p that viewers get unchanged, and returns their length.
+// They are short, so passing each on by itself would cost more than the rest of their work.
+func (t *Terminal) passColoured(p []byte) int {
+	i := 0
+	for i < len(p) {
+		rest, n := p[i:], 0
+		if len(rest) > 2 && rest[0] == esc && rest[1] == '[' {
+			// One that is not portable is applied again by the caller, which does no harm.
+			if n = t.seq.scan(rest); n == 0 || !t.seq.isSGR() || !t.pen.apply(&t.seq) {
+				break
+			}
+			t.last = 0
+		} else if n = printableASCII(rest); n == 0 || n > t.cols-t.x || !t.placeASCII(rest[:n]) {
+			break
+		}
+		i += n
+	}
+	t.out = append(t.out, p[:i]...)
+	return i
 }
 
 // printableASCII counts the bytes from space to tilde that start p.

@@ -10,22 +10,30 @@ const byteOrderMark = 0xfeff
 
 // printASCII prints a run of printable ASCII, a row's worth at a time.
 func (t *Terminal) printASCII(p []byte) {
-	simple := t.charsets.active == nil && t.modes.flags&(autowrap|insert) == autowrap
 	for len(p) > 0 {
 		n := min(len(p), t.cols-t.x)
-		if n == 0 || !simple || t.halves(n) || t.smudges(n) {
+		if n == 0 || !t.placeASCII(p[:n]) {
 			t.printRune(t.charsets.translate(p[0]))
 			p = p[1:]
 			continue
 		}
-		chars := t.claim(n)
-		for i, c := range p[:len(chars)] {
-			chars[i] = rune(c)
-		}
 		t.out = append(t.out, p[:n]...)
-		t.last = 1
 		p = p[n:]
 	}
+}
+
+// placeASCII writes a run that fits the row at the cursor, unless it has to be printed one character at a time.
+func (t *Terminal) placeASCII(p []byte) (placed bool) {
+	simple := t.charsets.active == nil && t.modes.flags&(autowrap|insert) == autowrap
+	if !simple || t.halves(len(p)) || t.smudges(len(p)) {
+		return false
+	}
+	chars := t.claim(len(p))
+	for i, c := range p[:len(chars)] {
+		chars[i] = rune(c)
+	}
+	t.last = 1
+	return true
 }
 
 // printUnicode prints some of the characters beyond ASCII that start p, and
