@@ -37,7 +37,7 @@ func TestMakeTestNamesAllThatIsMissingBeforeItDoesAnything(t *testing.T) {
 	}
 	out, err := cmd.CombinedOutput()
 	missing, advice, _ := strings.Cut(string(out), "\n")
-	want := "lacks: Go, Node.js, a C compiler, zsh, fish, lsof, perl, gh, curl, OpenSSH, Chromium, Firefox."
+	want := "lacks: Go, Node.js, a C compiler, zsh, fish, lsof, perl, gh, curl, OpenSSH, Chromium, Firefox 153 or later."
 	if runtime.GOOS != "linux" {
 		want = strings.Replace(want, "OpenSSH, ", "", 1)
 	}
