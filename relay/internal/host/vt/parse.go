@@ -162,7 +162,8 @@ func (t *Terminal) parseText(p []byte) int {
 func (t *Terminal) passColoured(p []byte) int {
 	i := 0
 	for i < len(p) {
-		rest, n := p[i:], 0
+		rest := p[i:]
+		var n int
 		if len(rest) > 2 && rest[0] == esc && rest[1] == '[' {
 			// One that is not portable is applied again by the caller, which does no harm.
 			if n = t.seq.scan(rest); n == 0 || !t.seq.isSGR() || !t.pen.apply(&t.seq) {
