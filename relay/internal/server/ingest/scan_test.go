@@ -339,11 +339,10 @@ func TestTheFirstScanTakesTheNewestFirstAndReportsProgress(t *testing.T) {
 		newest = r.start(shop, "hello")
 		check(os.Chtimes(r.path(newest), newest.at, newest.at))
 	}
-	// The oldest file is held up until the test has seen the rest.
-	var puts atomic.Int64
+	// Once a batch is in the index, the rest are held up until the test has seen that.
 	carryOn := make(chan struct{})
 	r.blobs.before.Store(new(func() error {
-		if puts.Add(1) == 2*total {
+		if len(r.sql(`SELECT id::text FROM files LIMIT 1`)) > 0 {
 			<-carryOn
 		}
 		return nil
