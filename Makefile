@@ -83,9 +83,11 @@ test-go: $(if $(filter file,$(origin PACKAGES)),needs-go) tools console
 
 # Every package whose tests run a CLI imports testkit.
 WITHOUT_CLIS = go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' $(PACKAGES) | grep -v testkit | cut -d' ' -f1
+# One of its tests waits out a limit of 20 seconds, so it starts first.
+WAITS_LONGEST = ./relay/internal/server/ingest
 
 test-quick: console $(NODE_MODULES)
-	go test -vet=off $(ARGS) $$($(WITHOUT_CLIS))
+	go test -vet=off -p=4 $(ARGS) $(WAITS_LONGEST) $$($(WITHOUT_CLIS))
 	$(call npm_run,test)
 
 test-web: needs-web tools $(if $(CONSOLE),build bin/testbed)
