@@ -83,8 +83,8 @@ test-go: $(if $(filter file,$(origin PACKAGES)),needs-go) tools console
 
 # Every package whose tests run a CLI imports testkit.
 WITHOUT_CLIS = go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' $(PACKAGES) | grep -v testkit | cut -d' ' -f1
-# One of its tests waits out a limit of 20 seconds, so it starts first.
-WAITS_LONGEST = ./relay/internal/server/ingest
+# One of its tests waits out a limit of 20 seconds, so it starts first, unless packages are chosen.
+WAITS_LONGEST = $(if $(filter file,$(origin PACKAGES)),./relay/internal/server/ingest)
 
 test-quick: console $(NODE_MODULES)
 	go test -vet=off -p=4 $(ARGS) $(WAITS_LONGEST) $$($(WITHOUT_CLIS))

@@ -80,6 +80,7 @@ type OutputCandidate struct {
 func (c *OutputCandidate) Mark() Mark { return Mark{At: c.LastAt, Key: c.ID} }
 
 // hasBit tests a filter for a probe. Of a filter that is too large for its row, substring fetches only a part.
+// One of under 7,000 bytes nearly always lies in its row, and is quicker to test there.
 func hasBit(probe string) string {
 	const test = `CASE WHEN length(filter) < 7000 THEN get_bit(filter, BIT)
 		ELSE get_bit(substring(filter FROM (BIT >> 3)::int + 1 FOR 1), BIT & 7) END = 1`
